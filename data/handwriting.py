@@ -1,0 +1,112 @@
+"""Makes up handwriting: distorted skeletons, the pen digits as curves, and things that are not digits."""
+
+import re
+import tomllib
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+from scipy.interpolate import CubicSpline
+
+from nncore.engine.arrays import Array
+
+Strokes = list[Array]
+Rng = np.random.Generator
+
+SKELETONS = tomllib.loads(Path(__file__).with_name("skeletons.toml").read_text())
+
+
+def curve(points: Array) -> Array:
+    """A smooth line through the points."""
+    along = np.concatenate([[0], (np.hypot(*np.diff(points, axis=0).T) ** 0.5 + 1e-3).cumsum()])
+    return CubicSpline(along, points, bc_type="natural")(np.linspace(0, along[-1], 6 * len(points)))
+
+
+def from_skeleton(skeleton: str, rng: Rng) -> Strokes:
+    strokes, shake = [], rng.uniform(1, 4.5)
+    for text in skeleton.split("/"):
+        pieces, last = [], np.empty((0, 2))
+        for piece in text.split("|"):
+            points = np.array(re.findall(r"(-?\d+),(-?\d+)", piece), float)
+            points = np.concatenate([last, points + rng.normal(0, shake, points.shape)])
+            pieces.append(curve(points))
+            last = points[-1:]
+        stroke = np.concatenate(pieces)
+        if rng.random() < 0.3:  # A fast pen rounds its corners.
+            stroke[1:-1] = (stroke[:-2] + stroke[1:-1] + stroke[2:]) / 3
+        strokes.append(_with_loose_ends(stroke, rng) + rng.normal(0, 2.5, 2))
+    return strokes
+
+
+def from_pen_digit(points: Array, digit: int, rng: Rng) -> Strokes:
+    """The set stretches each digit to a square and joins its strokes; this guesses both back."""
+    points = points * (rng.uniform(0.15, 0.7) if digit == 1 else rng.uniform(0.45, 0.9), -1)
+    steps = np.diff(points, axis=0)
+    lift = None
+    if digit == 4 and steps[-1, 1] > 0:  # The pen rises to start the stem.
+        lift = 2 + int(steps[2:5, 1].argmin())
+    elif digit == 5 and points[-1, 1] < -70:  # The roof comes last.
+        lift = 4 + int(steps[4:, 1].argmin())
+    elif digit == 7 and points[-1, 1] < -25:  # The bar comes last.
+        lift = int(points[:6, 1].argmax())
+    if lift is not None and 0 < lift < 6 and rng.random() < (0.7 if digit == 4 else 0.95):
+        return [_cornered(points[: lift + 1]), _cornered(points[lift + 1 :])]
+    return [_cornered(points) if digit in (1, 4, 7) or rng.random() < 0.3 else curve(points)]
+
+
+def _cornered(points: Array) -> Array:
+    """A curve that stays sharp where the pen turns by more than a right angle."""
+    steps = np.diff(points, axis=0)
+    ends = [0, *(1 + np.flatnonzero((steps[1:] * steps[:-1]).sum(axis=1) < 0)), len(steps)]
+    return np.concatenate([curve(points[start : end + 1]) for start, end in pairwise(ends)])
+
+
+def scribble(rng: Rng) -> Strokes:
+    kind = rng.integers(4)
+    if kind == 0:  # A tangle.
+        return [curve(rng.uniform(0, 100, (rng.integers(8, 26), 2)))]
+    if kind == 1:  # Crossing lines.
+        return [rng.uniform(0, 100, (rng.integers(2, 4), 2)) for _ in range(rng.integers(4, 8))]
+    if kind == 2:  # A zigzag, up to a filled patch.
+        turns = rng.integers(6, 36)
+        points = np.column_stack([np.linspace(0, 100, turns), np.arange(turns) % 2 * rng.uniform(30, 130)])
+        return [(points + rng.normal(0, 3, points.shape))[:, :: rng.choice([1, 1, -1])]]
+    angle = np.linspace(0, rng.uniform(2.5, 6) * 2 * np.pi, 150)  # A spiral, or a row of loops.
+    radius = np.linspace(rng.uniform(0, 30), 40, 150)
+    return [np.column_stack([radius * np.cos(angle) + angle * rng.uniform(0, 5), radius * np.sin(angle)])]
+
+
+def blot(rng: Rng) -> Array:
+    """A filled shape, from a disc to a square, as a glyph."""
+    y, x = np.abs(np.mgrid[-24:25, -24:25]) / rng.uniform(13, 22, (2, 1, 1))
+    power = rng.choice([2, 3, 30])
+    return (x**power + y**power < 1).astype(np.uint8) * 255
+
+
+def distorted(strokes: Strokes, rng: Rng, amount: float = 1.0) -> Strokes:
+    """Another hand: bent, stretched, slanted and turned."""
+    points = np.concatenate(strokes)
+    centre, size = (points.max(axis=0) + points.min(axis=0)) / 2, np.ptp(points, axis=0).max()
+    waves, phases = rng.normal(0, 3, (2, 4)), rng.uniform(0, 2 * np.pi, 4)
+    heights = rng.normal(0, 0.035 * amount, (4, 2))
+    turn, slant, stretch = rng.normal((0, -0.08, 0.05), np.array([0.09, 0.17, 0.2]) * amount)
+    linear = np.array([[np.exp(stretch), 0], [slant, 1]]) @ [
+        [np.cos(turn), np.sin(turn)],
+        [-np.sin(turn), np.cos(turn)],
+    ]
+    units = [(stroke - centre) / size for stroke in strokes]
+    return [(unit + np.sin(unit @ waves + phases) @ heights) @ linear for unit in units]
+
+
+def _with_loose_ends(stroke: Array, rng: Rng) -> Array:
+    """Pens stop short, overshoot, and leave small hooks where they land and lift."""
+    for _ in range(2):
+        chance = rng.random()
+        if chance < 0.2 and len(stroke) > 20:
+            stroke = stroke[: -rng.integers(1, 4)]
+        elif chance < 0.35:
+            stroke = np.concatenate([stroke, [stroke[-1] + (stroke[-1] - stroke[-2]) * rng.uniform(0, 2.5)]])
+        elif chance < 0.47:
+            stroke = np.concatenate([stroke, [stroke[-1] + rng.normal(0, 6, 2)]])
+        stroke = stroke[::-1]
+    return stroke

@@ -1,0 +1,1 @@
+"""Data sets: the bundled ones, augmentation, and readers for users' files."""

@@ -1,0 +1,51 @@
+"""Examples that are ready to train on, split three ways."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from nncore.engine.arrays import Array, Examples
+from nncore.ink.transform import Transform
+
+DIGITS = tuple("0123456789")
+NO_CLASS = -1  # The label of an example that belongs to no class, such as a letter among digits.
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """The network learns from `train`, choices are made on `validation`, and `test` is for the end.
+
+    `train` is in a mixed order, so that its first n examples are a fair sample.
+    """
+
+    name: str
+    classes: tuple[str, ...]  # Empty where the target is a number.
+    transform: Transform
+    train: Examples
+    validation: Examples
+    test: Examples
+
+
+def assemble(
+    name: str, classes: tuple[str, ...], transform: Transform, values: Array, targets: Array, splits: list[Array]
+) -> Dataset:
+    """`splits` holds the rows for training, validation and test."""
+    parts = (Examples(values, targets, rows, transform.gain, transform.offset) for rows in splits)
+    return Dataset(name, classes, transform, *parts)
+
+
+def one_hot(labels: Array, classes: int, dtype: Any = np.float32) -> Array:
+    """One output for two classes, and one for each class where there are more."""
+    wanted = np.arange(classes) if classes > 2 else np.array([1])
+    return (labels[:, None] == wanted).astype(dtype)
+
+
+def mixed(labels: Array) -> Array:
+    """A fixed random order in which every stretch holds each class in about its true proportion."""
+    rng = np.random.default_rng(0)
+    position = np.empty(len(labels))
+    for label in np.unique(labels):
+        rows = np.flatnonzero(labels == label)
+        position[rng.permutation(rows)] = (np.arange(len(rows)) + rng.random() / 2) / len(rows)
+    return np.argsort(position, kind="stable")

@@ -1,0 +1,221 @@
+"""From the contents of a user's file to a Dataset, and to the inputs of a network that already exists."""
+
+import math
+import re
+from collections import Counter
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from PIL import Image
+
+from nncore import limits
+from nncore.data.bundled import BUNDLED, TEST, VALIDATION, bundled
+from nncore.data.dataset import DIGITS, Dataset, assemble, mixed, one_hot
+from nncore.data.readers import read_path
+from nncore.data.readers.contents import UNSPLIT, Contents, Hints
+from nncore.engine.arrays import Array
+from nncore.errors import InputError
+from nncore.files import PathLike, reading
+from nncore.ink.drawing import glyphs_of
+from nncore.ink.transform import CENTRED, Transform
+
+GLYPH_SIZED = 32  # A picture no larger than this, in a data set, is taken to be one framed character.
+PHOTO_SIDE = 34
+REPEATS = 20  # Examples added to a bundled set count this many times; once, they would be lost in it.
+
+
+class Untrainable(InputError):  # noqa: N818
+    """The file was read, and can be predicted, but nothing can be learnt from it."""
+
+
+def load_dataset(source: PathLike, **hints: Any) -> Dataset:
+    """A bundled set's name, a file or a folder; or `name+file` for a bundled set with more examples."""
+    base, plus, extra = str(source).partition("+")
+    if base in BUNDLED:
+        return extended(bundled(base), read_path(extra, Hints(**hints))) if plus else bundled(base)
+    return to_dataset(read_path(source, Hints(**hints)), Hints(**hints))
+
+
+def to_dataset(contents: Contents, hints: Hints) -> Dataset:
+    with reading(contents.name):
+        labels = labels_of(contents)
+        if len(contents) < 3:
+            raise Untrainable(
+                f"Training needs at least 3 examples; to add these to others, use drawings+{contents.name}."
+            )
+        classes = _classes(labels)
+        indices = _indices(labels, classes) if classes else np.zeros(len(labels), int)
+        splits = _splits(contents, indices, hints.holdout)
+        transform = _transform(contents, classes, splits[0], hints)
+        limits.CELLS.check(len(contents) * transform.features)
+        values = _one_each(contents, transform)
+        dtype = np.float64 if contents.is_table and values.dtype == np.float64 else np.float32
+        if classes:
+            targets = one_hot(indices, len(classes), dtype)
+        else:
+            low, high = float(labels[splits[0]].min()), float(labels[splits[0]].max())
+            transform = replace(transform, target=(low, high if high > low else low + 1))
+            targets = ((labels - low) / (transform.target[1] - low)).astype(dtype)[:, None]
+        return assemble(contents.name, classes, transform, values, targets, splits)
+
+
+def extended(base: Dataset, contents: Contents) -> Dataset:
+    with reading(contents.name):
+        labels = labels_of(contents)
+        if unknown := set(labels.tolist()) - set(base.classes):
+            raise InputError(f"{base.name} has no class {str(min(unknown))[:30]!r}.")
+        values = np.concatenate([base.train.values, _one_each(contents, base.transform)])
+        targets = np.concatenate([base.train.targets, one_hot(_indices(labels, base.classes), len(base.classes))])
+    added = np.arange(len(base.train.values), len(values))
+    rows = np.concatenate(
+        [base.train.rows, np.repeat(added, max(min(REPEATS, len(base.train) // 10 // len(added)), 1))]
+    )
+    splits = [rows[mixed(targets[rows].argmax(axis=1))], base.validation.rows, base.test.rows]
+    return assemble(f"{base.name}+{contents.name}", base.classes, base.transform, values, targets, splits)
+
+
+def labels_of(contents: Contents) -> Array:
+    if contents.labels is None:
+        raise Untrainable(f"{contents.name} can be predicted, but not trained on or scored: its labels are missing.")
+    return contents.labels
+
+
+def values_for(contents: Contents, transform: Transform) -> tuple[Array, list[int]]:
+    """What the transform makes of each example, and how many rows each gave: one a character, none if blank."""
+    ones = [1] * len(contents)
+    if contents.is_table or transform.kind == "table":
+        return transform.of_table(_columns_for(contents, transform)), ones
+    values = contents.values
+    if transform.kind == "photo":
+        if values is not None and contents.shape == transform.shape:
+            return values, ones
+        return np.array([transform.of_photo(_picture(contents, row)) for row in range(len(contents))]), ones
+    if values is not None and len(contents.shape) == 2 and max(contents.shape) <= GLYPH_SIZED:
+        values = 255 - values if np.median(values[:100]) > 127 else values
+        inked = values.max(axis=1) > values.min(axis=1)
+        values = values if inked.all() else values[inked]
+        if (transform.kind, transform.shape) != ("mnist", contents.shape):
+            values = transform.of_glyphs(values.clip(0, 255).astype(np.uint8).reshape(-1, *contents.shape))
+        return values, inked.astype(int).tolist()
+    rows = [transform.of_glyphs(glyphs_of(contents.drawing(row))) for row in range(len(contents))]
+    return np.concatenate(rows), [len(row) for row in rows]
+
+
+def _one_each(contents: Contents, transform: Transform) -> Array:
+    """For training, every example is one row: a blank is all zeros, and of several characters the first counts."""
+    values, counts = values_for(contents, transform)
+    if set(counts) == {1}:
+        return values
+    padded = np.concatenate([values, np.zeros((1, transform.features), values.dtype)])
+    return padded[np.where(counts, np.cumsum(counts) - counts, -1)]
+
+
+def _picture(contents: Contents, row: int) -> Image.Image:
+    picture = contents.drawing(row)
+    if not isinstance(picture, Image.Image):
+        raise InputError("This network reads photos, not strokes.")
+    return picture
+
+
+def _columns_for(contents: Contents, transform: Transform) -> Array:
+    """Columns are matched by name where names are given, and otherwise by position."""
+    if contents.values is None or transform.kind != "table":
+        has, wants = ("a table", "pictures") if contents.is_table else ("pictures", "a table")
+        raise InputError(f"{contents.name} holds {has}, but the network reads {wants}.")
+    place = {name.lower(): index for index, name in enumerate(contents.columns)}
+    worded = {name.partition("=")[0] for name in place if "=" in name}
+    wanted = [name.lower() for name in transform.columns]
+    if wanted and all(name in place or name.partition("=")[0] in worded for name in wanted):
+        padded = np.column_stack([contents.values, np.zeros(len(contents))])  # For a word that never occurs here.
+        return padded[:, [place.get(name, -1) for name in wanted]].astype(contents.values.dtype)
+    if contents.values.shape[1] != transform.features:
+        raise InputError(
+            f"{contents.name} has {contents.values.shape[1]} inputs, but the network takes {transform.features}."
+        )
+    return contents.values if contents.is_table else contents.values.astype(np.float32)
+
+
+def natural_order(name: str) -> list[str]:
+    return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", name)]
+
+
+def _classes(labels: Array) -> tuple[str, ...]:
+    if labels.dtype.kind != "U":
+        return ()
+    classes = tuple(sorted(np.unique(labels).tolist(), key=natural_order))
+    limits.CLASSES.check(len(classes))
+    if len(classes) < 2:
+        raise Untrainable(f"Every example has the label {classes[0][:30]!r}; training needs at least two classes.")
+    return classes
+
+
+def _indices(labels: Array, classes: tuple[str, ...]) -> Array:
+    present, where = np.unique(labels, return_inverse=True)
+    return np.array([classes.index(label) for label in present])[where]
+
+
+def _splits(contents: Contents, indices: Array, holdout: float) -> list[Array]:
+    """Keeps the file's own validation and test rows, and takes whichever it lacks fairly from the rest."""
+    given = np.full(len(contents), UNSPLIT) if contents.split is None else contents.split
+    if (given == UNSPLIT).sum() < 3:
+        given = np.full(len(contents), UNSPLIT)
+    rest = np.flatnonzero(given == UNSPLIT)
+    rest = rest[mixed(indices[rest])]
+    count, held = min(max(round(holdout * len(rest)), 1), 10_000), []
+    for part in (VALIDATION, TEST):
+        rows = np.flatnonzero(given == part)
+        if not len(rows):
+            rest, rows = rest[:-count], rest[-count:]
+        held.append(rows)
+    return [rest, *held]
+
+
+def _transform(contents: Contents, classes: tuple[str, ...], train: Array, hints: Hints) -> Transform:
+    if contents.is_table:
+        assert contents.values is not None
+        rows = contents.values[train]
+        mean, scale = rows.mean(axis=0, dtype=np.float64), rows.std(axis=0)
+        scale[scale == 0] = 1
+        return Transform("table", contents.shape, 1, 0, contents.columns, tuple(mean.tolist()), tuple(scale.tolist()))
+    sample = [contents.drawing(row) for row in train[:30]]
+    pictures = [picture for picture in sample if isinstance(picture, Image.Image)]
+    if hints.frame == "centred" or not pictures:
+        return CENTRED
+    if hints.frame == "auto" and classes:
+        if len(contents.shape) == 2 and max(contents.shape) <= GLYPH_SIZED and _look_drawn(pictures):
+            return Transform("mnist", contents.shape, gain=1 / 255)
+        if _look_drawn(pictures) or (contents.values is None and set(classes) == set(DIGITS)):
+            return CENTRED
+    small = contents.shape and max(contents.shape) <= 64
+    planes = () if all(picture.mode == "L" for picture in pictures) else (3,)
+    return Transform("photo", contents.shape if small else (*planes, PHOTO_SIDE, PHOTO_SIDE), gain=1 / 255, offset=-0.5)
+
+
+def _look_drawn(pictures: list[Image.Image]) -> bool:
+    """Drawings are mostly bare paper."""
+    greys = [np.asarray(picture.convert("L"), int) for picture in pictures]
+    return bool(np.mean([np.mean(np.abs(grey - np.median(grey)) < 20) for grey in greys]) > 0.66)
+
+
+def examine(contents: Contents, hints: Hints) -> tuple[Dataset | None, dict[str, Any]]:
+    """The data set, if the file can be trained on, and what was understood, for a user to check."""
+    dataset, notes = None, contents.notes
+    try:
+        dataset = to_dataset(contents, hints)
+    except Untrainable as reason:
+        notes = [*notes, str(reason)]
+    labels = [] if contents.labels is None or contents.labels.dtype.kind != "U" else contents.labels.tolist()
+    transform = dataset.transform if dataset else CENTRED
+    return dataset, {
+        "name": contents.name,
+        "examples": len(contents),
+        "features": math.prod(contents.shape or transform.shape),
+        "kind": "table" if contents.is_table else "drawings" if transform.reads_ink else "photos",
+        "shape": list(contents.shape),
+        "target": None if contents.labels is None else "classes" if labels else "number",
+        "classes": dict(sorted(Counter(labels).items(), key=lambda item: natural_order(item[0]))),
+        "label_column": contents.label_column,
+        "split": dataset and {part: len(getattr(dataset, part)) for part in ("train", "validation", "test")},
+        "notes": notes,
+    }

@@ -1,0 +1,40 @@
+"""A Dataset as plain files, so that it can live on disk instead of in memory."""
+
+from pathlib import Path
+
+import msgspec
+import numpy as np
+
+from nncore.data.dataset import Dataset, assemble
+from nncore.errors import InputError
+from nncore.ink.transform import Transform
+
+_ARRAYS = ("values", "targets", "train", "validation", "test")
+FILES = ("about.json", *(f"{name}.npy" for name in _ARRAYS))
+
+
+def save_dataset(dataset: Dataset, folder: Path) -> None:
+    folder.mkdir(exist_ok=True)
+    (folder / FILES[0]).write_bytes(msgspec.json.encode((dataset.classes, dataset.transform)))
+    train = dataset.train
+    arrays = train.values, train.targets, train.rows, dataset.validation.rows, dataset.test.rows
+    for file, array in zip(FILES[1:], arrays, strict=True):
+        np.save(folder / file, array, allow_pickle=False)
+
+
+def open_dataset(folder: Path, name: str) -> Dataset:
+    classes, transform = msgspec.json.decode((folder / FILES[0]).read_bytes(), type=tuple[tuple[str, ...], Transform])
+    values, targets, *splits = (np.load(folder / file, "r" if file == "values.npy" else None) for file in FILES[1:])
+    fits = (
+        values.shape == (len(targets), transform.features)
+        and values.dtype.kind in "uf"
+        and targets.dtype in (np.float32, np.float64)
+        and targets.shape[1:] == (len(classes) if len(classes) > 2 else 1,)
+        and all(
+            rows.ndim == 1 and rows.dtype.kind == "i" and ((rows >= 0) & (rows < len(values))).all() for rows in splits
+        )
+        and all(map(len, splits[:2]))
+    )
+    if not fits:
+        raise InputError(f"The arrays of {name} do not fit each other.")
+    return assemble(name, classes, transform, np.asarray(values), targets, splits)

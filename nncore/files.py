@@ -1,0 +1,83 @@
+"""Reading and writing files without losing anything, and without a traceback."""
+
+import io
+import os
+import secrets
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from nncore import limits
+from nncore.errors import InputError
+
+PathLike = str | os.PathLike[str]
+
+
+@contextmanager
+def reading(name: str, kind: str = "") -> Iterator[None]:
+    """Parsers fail on damaged files in ways that none of them lists, so any failure is put down to the file."""
+    try:
+        yield
+    except InputError as error:
+        raise type(error)(str(error) if name in str(error) else f"{name}: {error}") from None
+    except MemoryError:
+        raise InputError(f"{name} needs more memory than there is.") from None
+    except Exception as error:
+        raise InputError(f"{name} is damaged or cut short{kind and f', or is not {kind}'}.") from error
+
+
+def read_bytes(path: PathLike) -> bytes:
+    try:
+        size = Path(path).stat().st_size
+        with reading(str(path)):
+            limits.FILE.check(size / limits.MEGABYTE)
+        return Path(path).read_bytes()
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {str(error.strerror).lower()}.") from None
+
+
+def open_zip(data: bytes) -> zipfile.ZipFile:
+    """zipfile never unpacks more than a member declares, so the declared sizes bound the memory."""
+    archive = zipfile.ZipFile(io.BytesIO(data))
+    limits.UNPACKED.check(sum(member.file_size for member in archive.infolist()) / limits.MEGABYTE)
+    return archive
+
+
+def check_writable(path: PathLike) -> None:
+    """For use before long work whose result goes to `path`."""
+    if Path(path).is_dir():
+        raise InputError(f"Cannot write {path}: it is a folder.")
+    if not os.access(Path(path).resolve().parent, os.W_OK | os.X_OK):
+        raise InputError(f"Cannot write {path}: its folder is missing or read-only.")
+
+
+def write_bytes(path: PathLike, data: bytes) -> None:
+    """Afterwards the file holds all of `data`, or just what it held before."""
+    target = Path(path).resolve()
+    partial = target.with_name(f".{secrets.token_hex(4)}.partial")
+    try:
+        if Path(path).exists() and not Path(path).is_file():  # A device or a pipe must not be replaced.
+            Path(path).write_bytes(data)
+            return
+        with partial.open("xb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        if target.exists():
+            partial.chmod(target.stat().st_mode)
+        partial.replace(target)
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {str(error.strerror).lower()}.") from None
+    finally:
+        if partial.exists():
+            partial.unlink()
+
+
+def decode(data: bytes) -> str:
+    from charset_normalizer import from_bytes
+
+    text = from_bytes(data).best()
+    if text is None:
+        raise InputError("This is neither text nor a kind of file that Digit Lab reads.")
+    return str(text)

@@ -1,0 +1,5 @@
+"""From strokes or a picture to the numbers that a network sees.
+
+Both become glyphs first: small pictures of one character each, light on black, in a pen of one width.
+A Transform then turns a glyph into a network's inputs.
+"""

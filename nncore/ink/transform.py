@@ -1,0 +1,126 @@
+"""How an example becomes a network's inputs. A model carries the transform that it was trained with."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Literal
+
+import numpy as np
+from PIL import Image
+
+from nncore.engine.arrays import Array
+
+SIDE = 20
+REACH = 2.2  # The frame spans this many standard deviations of the ink, each way from its centre.
+WIDEN = 0.3  # How far a narrow character is stretched towards a square, from 0 to 1.
+GREYS = 15  # Few grey levels lose no accuracy, and halve the bundled data.
+
+
+@dataclass(frozen=True)
+class Transform:
+    """inputs = values * gain + offset, where `values` is what a data set stores.
+
+    centred: a glyph, upright and of standard size.  mnist: a glyph framed as MNIST's digits are.
+    photo: a picture, only resized.  table: each column less its `mean`, divided by its `scale`.
+    """
+
+    kind: Literal["centred", "mnist", "photo", "table"]
+    shape: tuple[int, ...]  # (rows, columns), (3, rows, columns) for colour planes, or (features,).
+    gain: float = 1.0
+    offset: float = 0.0
+    columns: tuple[str, ...] = ()
+    mean: tuple[float, ...] = ()
+    scale: tuple[float, ...] = ()
+    target: tuple[float, float] = (0.0, 1.0)  # The numbers that outputs of 0 and 1 stand for.
+
+    def __post_init__(self) -> None:
+        planes = {"table": [1], "photo": [2, 3]}.get(self.kind, [2])
+        sound = len(self.shape) in planes and min(self.shape) > 0 and self.shape[:-2] in ((), (3,))
+        if self.kind == "table":
+            sound = sound and len(self.mean) == len(self.scale) == self.features and all(self.scale)
+        if not sound or (self.kind == "centred" and self.shape != (SIDE, SIDE)):
+            raise ValueError("the transform does not fit its shape")
+
+    @property
+    def features(self) -> int:
+        return math.prod(self.shape)
+
+    @property
+    def reads_ink(self) -> bool:
+        return self.kind in ("centred", "mnist")
+
+    def of_glyphs(self, glyphs: Sequence[Array] | Array) -> Array:
+        if self.kind == "centred":
+            frames = np.array([centred(glyph) for glyph in glyphs], np.uint8)
+        else:
+            frames = resample(np.array([like_mnist(glyph) for glyph in glyphs]).reshape(-1, 28, 28), self.shape)
+        return frames.reshape(len(glyphs), self.features)
+
+    def of_photo(self, picture: Image.Image) -> Array:
+        picture = picture.convert("RGB" if len(self.shape) == 3 else "L").resize((self.shape[-1], self.shape[-2]))
+        return np.moveaxis(np.atleast_3d(picture), 2, 0).ravel()
+
+    def of_table(self, rows: Array) -> Array:
+        return (rows - np.array(self.mean, rows.dtype)) / np.array(self.scale, rows.dtype)
+
+    def inputs(self, values: Array) -> Array:
+        return values.astype(np.float32) * self.gain + self.offset
+
+
+# Inputs that average near zero let a small network learn faster and further.
+CENTRED = Transform("centred", (SIDE, SIDE), gain=0.1, offset=-0.25)
+NG = Transform("mnist", (SIDE, SIDE), gain=1 / 255)
+RASHID = Transform("mnist", (28, 28), gain=0.99 / 255, offset=0.01)
+
+
+def centred(glyph: Array) -> Array:
+    """Centres, straightens and scales a glyph by its moments, and evens out the amount of ink."""
+    ink = glyph.astype(np.float32)
+    rows, columns = ink.sum(axis=1), ink.sum(axis=0)
+    mass = float(rows.sum())
+    if not mass:
+        return np.zeros((SIDE, SIDE), np.uint8)
+    y, x = np.arange(len(rows)) + 0.5, np.arange(len(columns)) + 0.5
+    centre_y, centre_x = rows @ y / mass, columns @ x / mass
+    y, x = y - centre_y, x - centre_x
+    yy, xx, xy = rows @ y**2 / mass + 0.1, columns @ x**2 / mass + 0.1, y @ ink @ x / mass
+
+    slant = min(max(xy / yy, -1), 1)
+    width, height = math.sqrt(xx - 2 * slant * xy + slant**2 * yy), math.sqrt(yy)
+    longer = max(width, height)
+    across, down = (REACH / SIDE * side**WIDEN * longer ** (1 - WIDEN) for side in (width, height))
+    # Maps each pixel of a double-size frame back into the glyph.
+    back = (across, slant * down, centre_x - SIDE * (across + slant * down), 0, down, centre_y - SIDE * down)
+    frame = Image.fromarray(glyph).transform((2 * SIDE,) * 2, Image.Transform.AFFINE, back, Image.Resampling.BILINEAR)
+    grey = np.asarray(frame.reduce(2), np.float32)
+    return np.minimum(grey * (80 / max(np.linalg.norm(grey), 1)) + 0.5, GREYS).astype(np.uint8)
+
+
+def like_mnist(glyph: Array) -> Array:
+    """Fits the ink in a 20×20 box, and puts its centre of mass in the middle of 28×28."""
+    picture, frame = Image.fromarray(glyph), Image.new("L", (28, 28))
+    if box := picture.getbbox():
+        picture = picture.crop(box)
+        scale = 20 / max(picture.size)
+        picture = picture.resize((max(round(picture.width * scale), 1), max(round(picture.height * scale), 1)))
+        ink = np.asarray(picture) + 1e-9
+        y, x = (np.indices(ink.shape) * ink).sum(axis=(1, 2)) / ink.sum()
+        frame.paste(picture, (round(14 - x), round(14 - y)))
+    return np.asarray(frame)
+
+
+def resample(pictures: Array, shape: tuple[int, ...]) -> Array:
+    """Antialiased bicubic resampling without clipping, which is how the data of Ng's course was made."""
+    rows, columns = pictures.shape[-2:]
+    return _resampler(rows, shape[0]) @ pictures @ _resampler(columns, shape[1]).T
+
+
+@cache
+def _resampler(old: int, new: int) -> Array:
+    stretch = max(old / new, 1)
+    margin = math.ceil(2 * stretch)
+    sources = np.arange(-margin, old + margin)
+    d = np.abs((np.arange(new)[:, None] + 0.5) * old / new - 0.5 - sources) / stretch
+    weights = np.where(d <= 1, (1.5 * d - 2.5) * d**2 + 1, np.where(d < 2, ((-0.5 * d + 2.5) * d - 4) * d + 2, 0))
+    return weights / weights.sum(axis=1, keepdims=True) @ np.eye(old)[sources.clip(0, old - 1)]
