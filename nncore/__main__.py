@@ -1,0 +1,3 @@
+from nncore.cli import main
+
+main()

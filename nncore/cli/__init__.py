@@ -1,0 +1,53 @@
+"""The `digitlab` command: a thin door to the Python API."""
+
+import sys
+
+import click
+
+from nncore.cli import checking, reading, training
+from nncore.errors import InputError
+
+
+@click.group(invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="digitlab")
+@click.pass_context
+def digitlab(context: click.Context) -> None:
+    """Draw a digit and watch a neural network learn to read it. Without a command, opens the app."""
+    if context.invoked_subcommand is None:
+        context.invoke(serve)
+
+
+@digitlab.command()
+@click.option("--host", default="127.0.0.1", show_default=True, help="0.0.0.0 opens the app to your whole network.")
+@click.option("--port", type=click.IntRange(1, 65535), help="[default: the first free one from 8501]")
+@click.option("--no-browser", is_flag=True, help="Do not open a browser.")
+def serve(host: str, port: int | None, no_browser: bool) -> None:
+    """Open the app."""
+    from nncore.ui.launch import launch
+
+    launch(host, port, browser=not no_browser)
+
+
+for command in (
+    training.train,
+    training.sweep,
+    reading.predict,
+    reading.evaluate,
+    reading.data,
+    reading.export,
+    checking.gradcheck,
+    checking.reproduce,
+):
+    digitlab.add_command(command)
+
+
+def main() -> None:
+    """Every failure that is the input's fault ends in one line and a non-zero exit."""
+    try:
+        sys.exit(digitlab.main(prog_name="digitlab", standalone_mode=False))
+    except (InputError, click.ClickException) as error:
+        message = error.format_message() if isinstance(error, click.ClickException) else str(error)
+        click.echo("Error: " + "".join(c if c.isprintable() else " " for c in message), err=True)
+        sys.exit(2)
+    except click.Abort:
+        sys.exit(130)

@@ -1,0 +1,84 @@
+"""`digitlab predict`, `evaluate`, `data` and `export`."""
+
+from typing import Any
+
+import click
+
+import nncore
+from nncore.cli import common
+from nncore.data.own import examine
+from nncore.data.readers import read_path
+from nncore.data.readers.contents import Hints
+
+files = click.argument("files", nargs=-1, required=True, metavar="FILE...")
+
+
+@click.command()
+@files
+@common.model
+@common.hints
+@common.as_json
+def predict(files: tuple[str, ...], model: str, as_json: bool, **options: Any) -> None:
+    """Read pictures, drawings or rows of data: a line for each, in order."""
+    network, hints = nncore.load_model(model), common.take_hints(options)
+    with common.progress_bar(len(files), "file") as bar:
+        for file in files:
+            readings = nncore.predict(network, file, **hints)
+            bar.clear()
+            for number, reading in enumerate(readings, 1):
+                if as_json:
+                    common.show(reading.as_json(), as_json)
+                else:
+                    place = f"{file} #{number}" if len(readings) > 1 else file
+                    click.echo(common.plain("", f"{place}: {_in_words(reading, network)}"))
+            bar.update()
+
+
+def _in_words(reading: nncore.Reading, model: nncore.Model) -> str:
+    if reading.label is None or reading.confidence is None:
+        return reading.label or "blank"
+    answer = f"{reading.label} ({reading.confidence:.0%})"
+    return answer if reading.recognised else f"{model.refusal}; nearest guess {answer}"
+
+
+@click.command()
+@files
+@common.model
+@common.hints
+@common.as_json
+def evaluate(files: tuple[str, ...], model: str, as_json: bool, **options: Any) -> None:
+    """Accuracy, accuracy by class and the confusion matrix, for each labelled file."""
+    network, hints = nncore.load_model(model), common.take_hints(options)
+    for file in files:
+        result = nncore.evaluate(network, file, **hints)
+        confusion = {} if as_json else result.pop("confusion", {})
+        common.show(result, as_json)
+        if confusion:
+            click.echo(_matrix(confusion, network.classes) + "\n")
+
+
+def _matrix(confusion: dict[str, dict[str, int]], classes: tuple[str, ...]) -> str:
+    table: list[list[Any]] = [["true \\ read", *classes, "other"]]
+    for truth, row in confusion.items():
+        counts = [row.get(name, 0) for name in classes]
+        table.append([truth, *counts, sum(row.values()) - sum(counts)])
+    widths = [max(len(str(cell)) for cell in column) for column in zip(*table, strict=True)]
+    return "\n".join("  ".join(common.plain("", c).rjust(w) for c, w in zip(row, widths, strict=True)) for row in table)
+
+
+@click.command()
+@click.argument("file")
+@common.hints
+@common.as_json
+def data(file: str, as_json: bool, **options: Any) -> None:
+    """Show how a file or folder of data is understood."""
+    hints = Hints(**common.take_hints(options))
+    common.show(examine(read_path(file, hints), hints)[1], as_json)
+
+
+@click.command()
+@click.argument("out")
+@common.model
+def export(out: str, model: str) -> None:
+    """Save a network as OUT, in the format of its ending: .npz, .mat or .onnx."""
+    nncore.save_model(nncore.load_model(model), out)

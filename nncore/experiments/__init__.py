@@ -1,0 +1,1 @@
+"""Recipes, and what is done with them: training, models, runs, sweeps and the classic systems."""

@@ -1,0 +1,1 @@
+"""The five classic systems. Each is a preset on the one engine; here is what their lessons compute."""
