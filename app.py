@@ -1,0 +1,7 @@
+"""Digit Lab. Start it with `digitlab`, or with `streamlit run app.py`."""
+
+import streamlit as st
+
+from nncore.ui import server, site
+
+app = st.App(site.show, routes=server.ROUTES, middleware=server.MIDDLEWARE, lifespan=server.lifespan)

@@ -1,0 +1,58 @@
+"""Charts of a gradient check."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from nncore.engine.arrays import Array
+from nncore.engine.gradcheck import ABSOLUTE, GradientReport
+from nncore.ui.charts import Figure, axis, dots, figure, line, upright
+
+_EDGES = np.arange(-16, 4.01, 0.5)  # Powers of ten.
+
+
+def by_layer(report: GradientReport, flat: Array) -> list[Array]:
+    """Without the skipped weights."""
+    split = zip(report.architecture.split(flat), report.architecture.split(~np.isnan(report.numerical)), strict=True)
+    return [np.append(values.weights[kept.weights], values.biases[kept.biases]) for values, kept in split]
+
+
+def differences(report: GradientReport | None) -> Figure:
+    x = axis("|backprop − numerical|", log=True, range=[-16.2, 4], dtick=4)
+    y = axis("Share of weights", tickformat=".0%", rangemode="tozero")
+    if report is None:
+        return figure([], x, y, " ")
+    traces = []
+    for index, values in enumerate(by_layer(report, report.differences)):
+        powers = np.log10(np.nan_to_num(values, nan=np.inf).clip(10.0 ** _EDGES[0], 10.0 ** _EDGES[-1]))
+        shares = np.histogram(powers, _EDGES)[0] / max(len(values), 1)
+        traces.append(line(f"Layer {index + 1}", 10 ** (_EDGES[:-1] + 0.25), shares, index + 2, fill="tozeroy"))
+    limit = upright(ABSOLUTE) | {
+        "label": {"text": "tolerance", "textposition": "end", "textangle": 0, "xanchor": "left", "yanchor": "top"}
+    }
+    return figure(traces, x, y, shapes=[limit])
+
+
+def scatter(report: GradientReport) -> Figure:
+    """Every weight; of those that would land on the same spot, one is drawn."""
+    pairs = zip(by_layer(report, report.numerical), by_layer(report, report.analytic), strict=True)
+    traces = []
+    for index, (numerical, analytic) in enumerate(pairs):
+        spots = [
+            np.nan_to_num(values / (np.abs(values).max(initial=0) or 1) * 90).round()
+            for values in (numerical, analytic)
+        ]
+        kept = np.unique(spots[0] * 1000 + spots[1], return_index=True)[1]
+        traces.append(
+            dots(f"Layer {index + 1}", numerical[kept], analytic[kept], index + 2, 5, ("circle", "x")[index % 2])
+        )
+    ends = [np.nanmin(report.numerical), np.nanmax(report.numerical)]
+    traces.append(line("Equal", ends, ends, 7, "dot"))
+    return figure(traces, axis("Numerical gradient"), axis("Backprop's gradient"))
+
+
+def error_by_epsilon(epsilons: Array, errors: Mapping[str, Sequence[float]]) -> Figure:
+    traces = [
+        line(name, epsilons, each, index, mode="lines+markers") for index, (name, each) in enumerate(errors.items())
+    ]
+    return figure(traces, axis("ε", log=True), axis("Relative difference, last layer", log=True))

@@ -1,0 +1,136 @@
+"""Charts of runs."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from nncore.engine.arrays import Array
+from nncore.experiments.insight import LayerHealth
+from nncore.experiments.recipe import SETTINGS
+from nncore.experiments.run import Point, Run
+from nncore.ui.charts import COLOURS, Figure, axis, figure, label, line, numbers, upright
+
+ALONG = {"Epoch": "epoch", "Step": "step", "Seconds": "seconds"}
+MEASURES = {
+    "Validation accuracy": "validation_accuracy",
+    "Validation cost": "validation_cost",
+    "Training accuracy": "train_accuracy",
+    "Training cost": "train_cost",
+}
+
+
+def _column(history: Sequence[Point], name: str) -> list[Any]:
+    return [getattr(point, name) for point in history]
+
+
+def measure_axis(title: str) -> dict[str, Any]:
+    if "accuracy" in title.lower():
+        return axis(title, tickformat=".1~%", hoverformat=".2%")
+    return axis(title, log=True, hoverformat=".5g", dtick=None, minorloglabels="complete", exponentformat="e")
+
+
+def _live(run: Run | None, measure: str, empty: str) -> Figure:
+    y = measure_axis(measure.title())
+    if run is None or not run.history:
+        return figure([], axis("Epoch"), y, empty)
+    if measure == "accuracy" and not run.dataset.classes:
+        return figure([], axis("Epoch"), y, "This network predicts a number,<br>so it has only a cost.")
+    history = list(run.history)
+    epochs, mode = _column(history, "epoch"), "lines" if len(history) > 20 else "lines+markers"
+    traces = [
+        line("Training", epochs, _column(history, f"train_{measure}"), 0, mode=mode),
+        line("Validation", epochs, _column(history, f"validation_{measure}"), 1, mode=mode),
+    ]
+    per_step = history[-1].epoch / max(history[-1].step, 1)
+    marks = [
+        upright(step * per_step)
+        | {
+            "label": {
+                "text": f"{SETTINGS[name].label} {value:g}",
+                "textposition": "end",
+                "textangle": -90,
+                "xanchor": "right",
+                "yanchor": "bottom",
+                "font": {"size": 11},
+            }
+        }
+        for step, name, value in run.recipe.changes
+        if step <= history[-1].step
+    ]
+    x = axis("Epoch", hoverformat=".3f")
+    return figure(traces, x, y, shapes=marks, hovermode="x unified", uirevision=id(run))
+
+
+def cost(run: Run | None) -> Figure:
+    return _live(run, "cost", "The cost says how wrong the network is.<br>Press <b>Train</b> and watch it fall.")
+
+
+def accuracy(run: Run | None) -> Figure:
+    return _live(run, "accuracy", "Accuracy is the share read correctly.<br>Validation examples are never trained on.")
+
+
+LIVE = {"cost": cost, "accuracy": accuracy}
+
+
+def cost_and_penalty(run: Run) -> Figure:
+    chart, history = cost(run), list(run.history)
+    if any(point.penalty for point in history):
+        chart["data"].append(line("Penalty", _column(history, "epoch"), _column(history, "penalty"), 2, "dash"))
+    return chart
+
+
+def overlay(histories: Mapping[str, Sequence[Point]], measure: str, along: str) -> Figure:
+    traces = [
+        line(
+            name,
+            _column(history, ALONG[along]),
+            _column(history, MEASURES[measure]),
+            index,
+            ("solid", "dash", "dot")[index // 8 % 3],
+        )
+        for index, (name, history) in enumerate(histories.items())
+    ]
+    return figure(traces, axis(along), measure_axis(measure), hoverlabel={"namelength": -1})
+
+
+def confusion(counts: Array, classes: Sequence[str]) -> Figure:
+    """Only the mistakes are coloured: the diagonal would drown them."""
+    places, names = list(range(len(classes))), [label(name) for name in classes]
+    trace = {
+        "type": "heatmap",
+        "z": numbers(np.where(np.eye(len(counts)), 0, counts)),
+        "text": [[str(count or "") for count in row] for row in counts.tolist()],
+        "texttemplate": "%{text}" if len(classes) <= 20 else "",
+        "textfont": {"color": "#222222"},
+        "colorscale": [[0, "#f4f2ee"], [1, "#e6862a"]],
+        "zmin": 0,
+        "colorbar": {"title": {"text": "Mistakes"}, "thickness": 12},
+        "hovertemplate": "%{y} read as %{x}: %{text}<extra></extra>",
+        "xgap": 1,
+        "ygap": 1,
+    }
+    ticks = {"tickvals": places, "ticktext": names, "showgrid": False, "fixedrange": True}
+    return figure(
+        [trace],
+        axis("Read as", False, **ticks),
+        axis("True class", False, autorange="reversed", **ticks),
+        showlegend=False,
+    )
+
+
+def layers(health: Sequence[LayerHealth], stuck: bool) -> Figure:
+    values = [each.stuck for each in health[:-1]] if stuck else [each.gradient for each in health]
+    trace = {
+        "type": "bar",
+        "x": list(range(1, len(values) + 1)),
+        "y": numbers(values),
+        "marker": {"color": COLOURS[stuck]},
+    }
+    trace |= {"texttemplate": "%{y:.0%}" if stuck else "%{y:.2g}", "textposition": "outside", "cliponaxis": False}
+    y = (
+        axis("Saturated or dead units", tickformat=".0%", range=[0, 1])
+        if stuck
+        else axis("Gradient size (RMS)", log=True)
+    )
+    return figure([trace], axis("Layer (1 is nearest the inputs)", dtick=1), y, showlegend=False)

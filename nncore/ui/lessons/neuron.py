@@ -1,0 +1,43 @@
+"""One logistic neuron on colour pictures."""
+
+import streamlit as st
+
+from nncore.data.bundled import BUNDLED
+from nncore.experiments.presets import preset
+from nncore.experiments.reading import read_values
+from nncore.ui import bench, panels, settings, widgets
+
+TITLE = "5. One neuron: cat or not"
+
+
+def show() -> None:
+    st.header(TITLE)
+    st.markdown(
+        "The smallest network: one weight for each of the 34×34×3 numbers in a picture, a bias and a sigmoid. Its "
+        "weights are a picture too, and show what it really learns: warm colours in the middle, and no sky or sea. "
+        "That tells cats from ships rather well, and from other animals hardly at all."
+    )
+    st.latex(
+        r"a = \sigma(w \cdot x + b) \qquad \sigma' = a (1 - a) \qquad \frac{\partial J}{\partial w} = \frac1m \sum (a - y)\, x"
+    )
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
+        data = st.selectbox("Pictures", ["cats", "cats-all"], format_func=lambda name: BUNDLED[name].title, width=280)
+        rate = st.select_slider("Learning rate", [0.0003, 0.003, 0.01, 0.03, 0.3], 0.01, width=260)
+        recipe = preset("cat-neuron").but(data=data, learning_rate=rate)
+        settings.carry(recipe)
+    bench.experiment("neuron", recipe, ["cost", "accuracy", "tiles"], "270px")
+
+    run = widgets.workspace().bench("neuron").run
+    if run is None:
+        st.caption("Once it is trained, you can try it on a picture of your own.")
+        return
+    left, right = st.columns([2, 1], gap="medium")
+    with left:
+        held = run.dataset.validation[:: len(run.dataset.validation) // 16][:16]
+        readings = read_values(run.model, held.values[held.rows], [1] * len(held))
+        st.markdown("#### What it says of pictures that it never saw")
+        widgets.mount(
+            "cats", panels.gallery(held.arrays()[0], [str(each.label) for each in readings], run.dataset.transform)
+        )
+    with right:
+        bench.picture_reader(run.model)

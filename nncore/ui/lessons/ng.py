@@ -1,0 +1,65 @@
+"""Andrew Ng's digit network."""
+
+import streamlit as st
+
+from nncore.experiments.classics.ng import PYTORCH_RUNS
+from nncore.experiments.live import LiveSweep
+from nncore.experiments.presets import preset
+from nncore.ui import bench, settings, widgets
+from nncore.ui.pages.sweep import progress
+
+TITLE = "1. Ng's digit network"
+RECIPES = [run.recipe for run in PYTORCH_RUNS]
+
+
+def show() -> None:
+    st.header(TITLE)
+    st.markdown(
+        "400 pixels in, 25 hidden units, ten outputs, sigmoids throughout, on the 5,000 digits of Andrew Ng's course. "
+        "The cost has two parts: how wrong the outputs are, and a penalty on large weights. Train at λ = 0 and again "
+        "at λ = 10: the tiles turn from noise to strokes, and the gap between training and validation narrows."
+    )
+    st.latex(
+        r"J = \frac1m \sum_{i,k} \big[-y_{ik} \log a_{ik} - (1 - y_{ik}) \log (1 - a_{ik})\big] + \frac{\lambda}{2m} \sum w^2"
+    )
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
+        l2 = st.select_slider("λ", [0, 0.3, 1, 3, 10, 30, 200], 1, width=280)
+        iterations = st.select_slider("Iterations of L-BFGS", [10, 50, 100, 200, 400], 100, width=280)
+        recipe = preset("ng").but(l2=l2, epochs=iterations)
+        settings.carry(recipe)
+    bench.experiment("ng", recipe, ["cost", "accuracy", "tiles"])
+
+    st.subheader("Why a PyTorch version collapses at “λ = 1”")
+    st.markdown(
+        "A well-known port falls from 96 % to 66 % when its `lm` goes from 0 to 1, and seems to recover with larger "
+        "batches. But it divides the penalty by the batch size, not by m, and `BCELoss` shrinks the rest of the cost "
+        "tenfold. So its `lm = 1` is λ = 200, and its batch size is one more way to change λ. The two controls show it."
+    )
+    space = widgets.workspace()
+    sweep = next((each for each in reversed(space.sweeps) if each.recipes == RECIPES), None)
+    if sweep is None or sweep.outcome:
+        st.button(
+            "Repeat its runs here", on_click=widgets.attempt(space.sweep, RECIPES, ["lambda", "batch-size", "epochs"])
+        )
+    st.fragment(_table, run_every=1 if sweep and not sweep.outcome else None)(sweep, sweep and sweep.outcome)
+
+
+def _table(sweep: LiveSweep | None, outcome: str | None) -> None:
+    if sweep:
+        progress(sweep, outcome)
+    results = {cell.recipe: cell.result for cell in sweep.cells} if sweep else {}
+    rows = [
+        {
+            "Run": run.name,
+            "True λ": f"{run.recipe.l2:.0f}",
+            "It reports (training)": f"{run.reported:.2f} %" if run.reported else "–",
+        }
+        | {
+            f"Here ({title})": f"{100 * results[run.recipe][f'{part}_accuracy']:.2f} %"
+            if run.recipe in results
+            else "–"
+            for part, title in (("train", "training"), ("validation", "held out"))
+        }
+        for run in PYTORCH_RUNS
+    ]
+    st.table(rows)

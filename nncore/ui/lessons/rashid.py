@@ -1,0 +1,35 @@
+"""Tariq Rashid's network."""
+
+import streamlit as st
+
+from nncore.experiments.presets import preset
+from nncore.ui import bench, settings
+
+TITLE = "4. Rashid's 784-100-10"
+RULES = {"rashid": "Rashid's rule", "none": "The true gradient"}
+
+
+def show() -> None:
+    st.header(TITLE)
+    with st.container(horizontal=True, wrap=False, gap="medium", key="stage"):
+        pad = st.container(width=bench.PAD)
+        with st.container(gap="xsmall"):
+            st.markdown(
+                "Tariq Rashid's network has no biases, and learns from one MNIST digit at a time, in one pass. His rule "
+                "sends the error $e = a - y$ back without the output's slope, so it is not the gradient of his squared "
+                "error, and fails the check in the first layer. It learns about equally well."
+            )
+            st.latex(
+                r"\text{his: } \delta_h = (W^\top e)\, h (1 - h) \qquad \text{true: } \delta_h = \big(W^\top [e\, a (1 - a)]\big)\, h (1 - h)"
+            )
+            with st.container(horizontal=True, vertical_alignment="bottom"):
+                bug = st.segmented_control(
+                    "Update", list(RULES), format_func=RULES.__getitem__, default="rashid", required=True
+                )
+                hidden = st.selectbox("Hidden units", [10, 25, 100, 200], 2, width=110)
+                rate = st.selectbox("Learning rate", [0.01, 0.1, 0.2, 0.6, 2.0], 2, width=110)
+                recipe = preset("rashid").but(bug=bug, hidden=hidden, learning_rate=rate)
+                settings.carry(recipe)
+            bench.experiment("rashid", recipe, ["accuracy", "tiles", "cost", "verdict"], excited=True)
+        with pad:
+            bench.pad("rashid")

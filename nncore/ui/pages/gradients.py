@@ -1,0 +1,123 @@
+"""The gradient lab: check every weight, plant a mistake, or check your own numbers."""
+
+import contextlib
+from typing import Any
+
+import numpy as np
+import streamlit as st
+
+from nncore import limits
+from nncore.engine.gradcheck import GradientReport
+from nncore.engine.mistakes import MISTAKES
+from nncore.experiments import checks, student
+from nncore.experiments.presets import preset
+from nncore.files import decode, reading
+from nncore.ui import bench, panels, pictures, widgets
+from nncore.ui.charts import gradients as charts
+
+EPSILONS = 10.0 ** np.arange(-11, 0)
+
+
+def show() -> None:
+    st.header("Gradient lab")
+    views = {"Check every weight": _check, "Learn with a mistake": _train, "Check my gradient": _mine}
+    widgets.tabs(views)
+
+
+def _mistake(options: list[str], key: str) -> str:
+    bug = st.selectbox("Planted mistake", options, key=key, width=240, bind="query-params")
+    st.caption(MISTAKES[bug].description if bug in MISTAKES else "The backward pass as it should be.")
+    return bug
+
+
+def _check() -> None:
+    space = widgets.workspace()
+    shown = space.main.shown
+    assert shown is not None
+    model = shown.model
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        l2 = st.number_input(
+            "λ", 0.0, 1000.0, 3.0, 1.0, "%g", help="Mistakes in the penalty show only above 0.", width=140
+        )
+        bug = _mistake(["none", *MISTAKES], "bug")
+    limits.CHECK_WORK.check(checks.work_per_example(model.network.architecture) / 1e9)
+    with st.spinner("Nudging every weight…"):
+        dataset = space.dataset_for(model)
+        report = checks.check_gradient(model, bug, l2, dataset)
+        problem = checks.problem_for(model, dataset, l2)
+        errors = {kind.__name__: checks.error_by_epsilon(problem, EPSILONS, kind) for kind in (np.float64, np.float32)}
+    widgets.mount("verdict", panels.verdict(report, f"{shown.name}, {model.shape}", bug != "none"))
+
+    first, second, third = st.columns(3)
+    with first:
+        widgets.chart("scatter", charts.scatter(report), 280)
+        widgets.chart("epsilon", charts.error_by_epsilon(EPSILONS, errors), 280)
+    with second:
+        widgets.chart("differences", charts.differences(report), 280)
+        st.dataframe(worst(report), hide_index=True, height=250, column_config=_DIGITS)
+    with third:
+        gaps = report.architecture.split(np.nan_to_num(report.analytic - report.numerical))[0].weights
+        picture, limit = pictures.tiles(gaps, model.transform.shape)
+        slots = {
+            "gaps-title": "<b>Where the first layer's differ</b>",
+            "gaps-tiles": panels.image(picture, "The differences, laid over each unit's tile"),
+            "gaps-key": panels.colour_key(limit, "backprop − numerical", len(model.transform.shape) == 3),
+        }
+        widgets.mount("gaps", bench.weights_panel("gaps", "420px"), slots)
+        st.caption("Rounding alone gives faint noise, around 1e-11. A mistake gives large differences with a pattern.")
+
+
+_DIGITS = {name: st.column_config.NumberColumn(format="%.4g") for name in ("Backprop", "Numerical", "Difference")}
+
+
+def worst(report: GradientReport, count: int = 10) -> list[dict[str, Any]]:
+    layers = report.architecture.split(np.arange(len(report.analytic)))
+    rows = []
+    for place in np.argsort(-np.nan_to_num(report.differences))[:count]:
+        number, (weights, biases) = [(n, layer) for n, layer in enumerate(layers, 1) if place >= layer.weights[0, 0]][
+            -1
+        ]
+        unit, source = divmod(place - weights[0, 0], weights.shape[1])
+        where = (
+            f"unit {place - biases[0] + 1}, bias" if unit >= len(weights) else f"unit {unit + 1}, input {source + 1}"
+        )
+        values = report.analytic[place], report.numerical[place], report.differences[place]
+        rows.append({"Worst weights": f"Layer {number}, {where}"} | dict(zip(_DIGITS, values, strict=True)))
+    return rows
+
+
+def _train() -> None:
+    st.markdown("A wrong gradient often still points downhill, so the curves can look fine. Only the check tells.")
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        bug = _mistake(sorted(MISTAKES, key=lambda name: name != "reshape"), "mistake")
+    recipe = preset("zero-weights").but(initialisation="uniform", l2=1, output=MISTAKES[bug].head or "cross-entropy")
+    bench.side_by_side(
+        {"right": ("Correct backprop", recipe), "wrong": ("With the mistake", recipe.but(bug=bug))},
+        ["accuracy", "verdict"],
+    )
+
+
+def _mine() -> None:
+    left, right = st.columns(2, gap="medium")
+    with left:
+        st.markdown(
+            "Run your own backprop on the test network of Ng's course, and paste the 38 numbers as Octave or NumPy "
+            "printed them: one or two columns, unrolled by columns or by rows."
+        )
+        l2 = st.number_input("The λ that you used", 0.0, 1000.0, 0.0, 1.0, "%g", width=180)
+        text = st.text_area("Your gradient", height=200, max_chars=100_000, persist_state="session", key="mine")
+        file = st.file_uploader("Or a text file", max_upload_size=1)
+        st.button("Check", type="primary")
+    with right, widgets.problems_shown():
+        if not file and not text.strip():
+            st.markdown("The test network is 3-5-3, with five examples. In NumPy:")
+            st.code(student.SET_UP, "python")
+            return
+        with reading(file.name) if file else contextlib.nullcontext():
+            report = student.check_numbers(decode(file.getvalue()) if file else text, l2)
+        widgets.mount("my-verdict", panels.verdict(report))
+        st.caption(
+            f"Your numbers are taken as exact to within {np.max(report.slack):.1g}, the precision that they were printed with."
+        )
+        widgets.chart("my-scatter", charts.scatter(report), 260)
+        st.dataframe(worst(report, 5), hide_index=True, column_config=_DIGITS)

@@ -1,0 +1,115 @@
+"""The recipe on the page: as widgets, as a link, and as files."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+from urllib.parse import urlencode, urljoin
+
+import streamlit as st
+
+from nncore.data.bundled import BUNDLED
+from nncore.errors import InputError
+from nncore.experiments.export import recipe_python, recipe_toml
+from nncore.experiments.presets import PRESETS, preset
+from nncore.experiments.recipe import SETTINGS, Recipe, Setting
+from nncore.ui import widgets
+
+
+def from_link(query: Mapping[str, str]) -> tuple[Recipe, list[str]]:
+    """The recipe that a link describes, and a sentence for each value that had to be left out."""
+    recipe, problems = Recipe(), []
+    for name, value in sorted(query.items(), key=lambda item: item[0] != "preset"):
+        try:
+            recipe = preset(value) if name == "preset" else recipe.but({name: value})
+        except InputError as error:
+            problems.append(str(error))
+    return recipe, problems
+
+
+def follow_link() -> None:
+    """Takes the settings from the address, unless this page wrote them there itself."""
+    query = st.query_params.to_dict()
+    if query and query != st.session_state.get("link"):
+        space = widgets.workspace()
+        space.recipe, problems = from_link(query)
+        try:
+            space.dataset(space.recipe.data)
+        except InputError as error:
+            space.recipe = space.recipe.but(data=Recipe().data)
+            problems.append(str(error))
+        if problems:
+            st.session_state["problem"] = "Part of this link was left out. " + " ".join(problems[:3])
+        st.session_state["link"] = query
+
+
+def write_link(recipe: Recipe) -> None:
+    query = recipe.texts() if recipe != Recipe() else {}
+    if query != st.query_params.to_dict():
+        st.query_params.from_dict(query)
+    st.session_state["link"] = query
+
+
+def _widget(setting: Setting) -> None:
+    space, key = widgets.workspace(), f"setting-{setting.name}"
+    value = space.recipe[setting.name]
+    changed = widgets.attempt(lambda: space.change_setting(setting.name, st.session_state[key]))
+    common: dict[str, Any] = {"key": key, "help": setting.help, "on_change": changed}
+    st.session_state[key] = setting.text(value) if isinstance(value, tuple | bool) else value
+    if setting.name == "data":
+        st.selectbox(setting.label, list(dict.fromkeys([*BUNDLED, *space.datasets, value])), **common)
+    elif setting.choices or isinstance(value, bool):
+        st.selectbox(setting.label, setting.choices or ("yes", "no"), **common)
+    elif isinstance(value, tuple):
+        st.text_input(setting.label, **common)
+    elif isinstance(value, float):
+        step = 10.0 ** math.floor(math.log10(value or 0.1))
+        st.number_input(setting.label, step=step, format="%g", **common)
+    else:
+        st.number_input(setting.label, step=1, **common)
+
+
+def _apply_preset() -> None:
+    if name := st.session_state["preset"]:
+        widgets.workspace().recipe = preset(name)
+
+
+def popover() -> None:
+    """Its widgets are built only while it is open, which keeps every other click quick."""
+    box = st.popover("Settings", key="settings", on_change="rerun")
+    if not box.open:
+        return
+    recipe = widgets.workspace().recipe
+    with box, st.container(key="settings-form", gap="xsmall"):
+        st.session_state["preset"] = next((name for name, each in PRESETS.items() if each.recipe == recipe), None)
+        st.selectbox(
+            "Preset",
+            PRESETS,
+            index=None,
+            format_func=lambda name: PRESETS[name].title,
+            placeholder="Your own settings",
+            key="preset",
+            on_change=_apply_preset,
+        )
+        with st.container(horizontal=True, gap="xsmall"):
+            for setting in SETTINGS.values():
+                with st.container(width=190):
+                    _widget(setting)
+        st.caption("Learning rate and λ also change a run that is under way. The rest apply to the next run.")
+
+
+def share(recipe: Recipe) -> None:
+    st.caption("This link repeats the run. It holds the settings, and none of your runs, drawings or files.")
+    st.code(urljoin(st.context.url or "", "./?" + urlencode(recipe.texts())), None, wrap_lines=True)
+    st.caption("The same in Python:")
+    st.code(recipe_python(recipe), "python", wrap_lines=True)
+    widgets.download("Recipe file", "recipe.toml", lambda: recipe_toml(recipe), help="For `digitlab train --recipe`.")
+
+
+def carry(recipe: Recipe, key: str = "carry") -> None:
+    """A button that takes a recipe to the main page."""
+
+    def take() -> None:
+        widgets.workspace().recipe = recipe
+        widgets.go("draw")
+
+    st.button("Take these settings to the Draw page", key, on_click=take)

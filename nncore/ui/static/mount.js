@@ -1,0 +1,9 @@
+// The Streamlit component. It places HTML from Python, and passes what happens in it back.
+export default function ({ data, parentElement, setTriggerValue }) {
+  const { html, slots = {} } = JSON.parse(data);
+  const host = parentElement.querySelector(".lab") ?? parentElement.appendChild(document.createElement("div"));
+  host.className = "lab";
+  host.tell = (value) => setTriggerValue("event", value);
+  if (host.source !== html) host.innerHTML = host.source = html;
+  import(`${location.origin}/lab/static/lab.js`).then((lab) => lab.mounted(slots));
+}

@@ -1,0 +1,83 @@
+"""Visitors' files are read in a process of their own, so that a bad one cannot stall or crash the server."""
+
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, TypeVar
+
+from nncore.data.bundled import bundled
+from nncore.data.own import examine, extended
+from nncore.data.readers import read_files
+from nncore.data.readers.contents import Contents, Hints
+from nncore.data.store import save_dataset
+from nncore.errors import InputError
+from nncore.experiments import model_file
+from nncore.experiments.export import to_csv
+from nncore.experiments.reading import evaluate, hints_for, predict
+
+T = TypeVar("T")
+
+PATIENCE = 180  # Seconds that reading a file may take.
+_places = threading.Semaphore(2)
+
+
+def isolated(function: Callable[..., T], *arguments: Any) -> T:
+    from joblib.externals import loky
+
+    with _places:
+        worker = loky.ProcessPoolExecutor(1)
+        try:
+            return worker.submit(function, *arguments).result(PATIENCE)
+        except InputError as error:
+            raise InputError(str(error)) from None
+        except TimeoutError:
+            raise InputError(f"Reading the file took more than {PATIENCE} seconds, so it was stopped.") from None
+        except loky.BrokenProcessPool:
+            raise InputError("The file is damaged, or needs more memory than there is.") from None
+        finally:
+            worker.shutdown(kill_workers=True)
+
+
+@dataclass
+class Upload:
+    """Data files on disk, and what was made of them under the present corrections."""
+
+    name: str
+    files: dict[str, Path]
+    folder: Path
+    hints: Hints = field(default_factory=Hints)
+    summary: dict[str, Any] = field(default_factory=dict)
+    problem: str = ""
+
+    @property
+    def correctable(self) -> bool:
+        """Whether the problem is a question that the visitor can answer."""
+        return "--label-column" in self.problem
+
+    def contents(self, hints: Hints) -> Contents:
+        return read_files({name: path.read_bytes for name, path in self.files.items()}, self.name, hints)
+
+
+def understand(upload: Upload, hints: Hints, folder: Path) -> dict[str, Any]:
+    dataset, summary = examine(upload.contents(hints), hints)
+    if dataset:
+        save_dataset(dataset, folder)
+    return summary
+
+
+def add_to_drawings(upload: Upload, folder: Path) -> None:
+    save_dataset(extended(bundled("drawings"), upload.contents(upload.hints)), folder)
+
+
+def try_model(upload: Upload, model_bytes: bytes) -> tuple[str, dict[str, Any]]:
+    """The network's answers as CSV, and its score if the file has labels."""
+    model = model_file.model_from_bytes(model_bytes, "The network")
+    contents = upload.contents(hints_for(model, upload.hints))
+    readings = predict(model, contents)
+    scores = {} if contents.labels is None else evaluate(model, contents)
+    return to_csv([{"example": number} | each.as_json() for number, each in enumerate(readings, 1)]), scores
+
+
+def as_model_file(data: bytes, name: str) -> bytes:
+    return model_file.to_npz(model_file.model_from_bytes(data, name))

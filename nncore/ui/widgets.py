@@ -1,0 +1,117 @@
+"""The app's own elements, and the few helpers that every page uses."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import cache
+from html import escape
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import streamlit as st
+
+from nncore.errors import InputError
+from nncore.ui import visitors
+from nncore.ui.charts import Figure
+from nncore.ui.workspace import Workspace
+
+STATIC = Path(__file__).with_name("static")
+
+
+def workspace() -> Workspace:
+    secret = visitors.secret_in(st.context.cookies)
+    if secret is None:
+        raise InputError("Digit Lab keeps your work under one cookie. Allow cookies for this address, and reload.")
+    return visitors.workspace_of(secret)
+
+
+@cache
+def _component() -> Callable[..., Any]:
+    return st.components.v2.component("digitlab", js=(STATIC / "mount.js").read_text(), isolate_styles=False)
+
+
+def mount(key: str, html: str, slots: Mapping[str, Any] | None = None) -> Any:
+    """Shows our own HTML and fills its slots. Returns what was clicked in it, if anything."""
+    data = msgspec.json.encode({"html": html, "slots": slots or {}}).decode()
+    return _component()(key=key, data=data, on_event_change=lambda: None).get("event")
+
+
+def slot(name: str, classes: str = "", more: str = "") -> str:
+    return f'<lab-slot name="{name}" class="{classes}" {more}></lab-slot>'
+
+
+def chart_slot(name: str, height: str, more: str = "") -> str:
+    return slot(name, "chart", f'style="--height:{height}" {more}')
+
+
+def chart(name: str, figure: Figure, height: int = 320, clickable: bool = False) -> Any:
+    """Unlike st.plotly_chart, this updates in place, so it keeps its zoom and never flickers."""
+    return mount(name, chart_slot(name, f"{height}px", "clickable" * clickable), {name: figure})
+
+
+def notice(words: str, problem: bool = False) -> None:
+    """st.error would render a file's name as Markdown."""
+    role, kind = ("alert", "problem") if problem else ("status", "")
+    st.html(f'<div class="lab-notice {kind}" role="{role}">{escape(words)}</div>')
+
+
+@contextmanager
+def problems_shown() -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        notice(str(error), problem=True)
+
+
+def attempt(action: Callable[..., object], *arguments: Any, **named: Any) -> Callable[[], None]:
+    """A callback for a widget. If it is refused, `last_problem` says why."""
+
+    def callback() -> None:
+        try:
+            action(*arguments, **named)
+        except InputError as error:
+            st.session_state["problem"] = str(error)
+
+    return callback
+
+
+def last_problem() -> None:
+    with st.container(key="problem" if "problem" in st.session_state else "unseen-problem"):
+        if problem := st.session_state.pop("problem", None):
+            notice(problem, problem=True)
+
+
+def go(path: str) -> None:
+    """For a callback: moves to another page in the run that follows it."""
+    if "problem" not in st.session_state:
+        st.session_state["destination"] = path
+
+
+def tabs(views: Mapping[str, Callable[..., None]], *arguments: Any) -> None:
+    """Only the open tab is computed, and a link can name it."""
+    for tab, view in zip(
+        st.tabs(list(views), key="view", on_change="rerun", bind="query-params"), views.values(), strict=True
+    ):
+        if tab.open:
+            with tab, problems_shown():
+                view(*arguments)
+
+
+def uploader(label: str, key: str, take: Callable[[Any], None], **options: Any) -> None:
+    """Hands the upload to `take`, then empties the widget so that Streamlit frees its copy."""
+    count = st.session_state.setdefault(f"{key}-count", 0)
+    if files := st.file_uploader(label, key=f"{key}-{count}", **options):
+        st.session_state[f"{key}-count"] += 1
+        with st.spinner("Reading…"):
+            try:
+                take(files)
+            except InputError as error:
+                st.session_state[f"{key}-problem"] = str(error)
+        st.rerun()
+    if problem := st.session_state.pop(f"{key}-problem", None):
+        notice(problem, problem=True)
+
+
+def download(label: str, name: str, content: Callable[[], str | bytes], **options: Any) -> None:
+    """The file is made only when it is asked for."""
+    st.download_button(label, content, name, on_click="ignore", key=f"download-{name}", **options)
