@@ -47,7 +47,10 @@ def mnist(folder: Path) -> tuple[Array, Array, Array]:
         files = (folder / f"package/data/{part}-{kind}-ubyte" for part in ("train", "t10k"))
         return np.concatenate([np.fromfile(file, np.uint8, offset=header) for file in files])
 
-    return both("images-idx3", 16).reshape(-1, 28, 28), both("labels-idx1", 8), split_of(56_000, 4000, 10_000)
+    # At random, because the last few thousand are easier than the rest; and clear of those in Ng's course.
+    split = split_of(60_000, 0, 10_000)
+    split[np.random.default_rng(0).choice(np.arange(10_000, 60_000), 4000, replace=False)] = VALIDATION
+    return both("images-idx3", 16).reshape(-1, 28, 28), both("labels-idx1", 8), split
 
 
 def cats(folder: Path) -> dict[str, Array]:

@@ -42,16 +42,30 @@ def from_pen_digit(points: Array, digit: int, rng: Rng) -> Strokes:
     """The set stretches each digit to a square and joins its strokes; this guesses both back."""
     points = points * (rng.uniform(0.15, 0.7) if digit == 1 else rng.uniform(0.45, 0.9), -1)
     steps = np.diff(points, axis=0)
+    if digit == 4 and points[-1, 1] > -10 and rng.random() < 0.75:
+        return _two_stroke_four(points, rng)
     lift = None
-    if digit == 4 and steps[-1, 1] > 0:  # The pen rises to start the stem.
-        lift = 2 + int(steps[2:5, 1].argmin())
-    elif digit == 5 and points[-1, 1] < -70:  # The roof comes last.
+    if digit == 5 and points[-1, 1] < -70:  # The roof comes last.
         lift = 4 + int(steps[4:, 1].argmin())
     elif digit == 7 and points[-1, 1] < -25:  # The bar comes last.
         lift = int(points[:6, 1].argmax())
-    if lift is not None and 0 < lift < 6 and rng.random() < (0.7 if digit == 4 else 0.95):
+    if lift is not None and 0 < lift < 6 and rng.random() < 0.95:
         return [_cornered(points[: lift + 1]), _cornered(points[lift + 1 :])]
     return [_cornered(points) if digit in (1, 4, 7) or rng.random() < 0.3 else curve(points)]
+
+
+def _two_stroke_four(points: Array, rng: Rng) -> Strokes:
+    """The bar ends furthest to the right. From there the pen goes through the air to the top of the stem."""
+    end = 3 + int(points[3:6, 0].argmax())
+    across, down = points[end] - points[end - 1]
+    if -down > 1.5 * abs(across):  # That point is already the top of the stem.
+        end -= 1
+    after = points[end + 1 : -1]
+    stem = points[end + 1 + int(after[:, 1].argmin()) :]
+    upwards = (stem[0] - stem[-1]) / np.hypot(*(stem[0] - stem[-1]))
+    missing = max(stem[0, 1] - points[end, 1], 0) + rng.uniform(3, 25)
+    top = stem[0] + upwards * min(missing, 100 + stem[0, 1] + 1)
+    return [_cornered(points[: end + 1]), curve(np.vstack([top, stem]))]
 
 
 def _cornered(points: Array) -> Array:
