@@ -11,6 +11,9 @@ from pathlib import Path
 from nncore import limits
 from nncore.errors import InputError
 
+# Numbers give a detector little to go on, so it chooses among what spreadsheets and editors save.
+_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "cp1252"]
+
 PathLike = str | os.PathLike[str]
 
 
@@ -77,7 +80,7 @@ def write_bytes(path: PathLike, data: bytes) -> None:
 def decode(data: bytes) -> str:
     from charset_normalizer import from_bytes
 
-    text = from_bytes(data).best()
+    text = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1.0).best()
     if text is None:
         raise InputError("This is neither text nor a kind of file that Digit Lab reads.")
     return str(text)

@@ -1,5 +1,6 @@
 """Examples that are ready to train on, split three ways."""
 
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -39,6 +40,11 @@ def one_hot(labels: Array, classes: int, dtype: Any = np.float32) -> Array:
     """One output for two classes, and one for each class where there are more."""
     wanted = np.arange(classes) if classes > 2 else np.array([1])
     return (labels[:, None] == wanted).astype(dtype)
+
+
+def natural_order(name: str) -> list[str]:
+    """A sort key that puts 2 before 10."""
+    return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", name)]
 
 
 def mixed(labels: Array) -> Array:

@@ -11,7 +11,7 @@ from PIL import Image
 
 from nncore import limits
 from nncore.data.bundled import BUNDLED, TEST, VALIDATION, bundled
-from nncore.data.dataset import DIGITS, Dataset, assemble, mixed, one_hot
+from nncore.data.dataset import DIGITS, Dataset, assemble, mixed, natural_order, one_hot
 from nncore.data.readers import read_path
 from nncore.data.readers.contents import UNSPLIT, Contents, Hints
 from nncore.engine.arrays import Array
@@ -22,7 +22,7 @@ from nncore.ink.transform import CENTRED, Transform
 
 GLYPH_SIZED = 32  # A picture no larger than this, in a data set, is taken to be one framed character.
 PHOTO_SIDE = 34
-REPEATS = 20  # Examples added to a bundled set count this many times; once, they would be lost in it.
+REPEATS = 200  # Examples added to a bundled set count up to this many times; once, they would be lost in it.
 
 
 class Untrainable(InputError):  # noqa: N818
@@ -32,9 +32,13 @@ class Untrainable(InputError):  # noqa: N818
 def load_dataset(source: PathLike, **hints: Any) -> Dataset:
     """A bundled set's name, a file or a folder; or `name+file` for a bundled set with more examples."""
     base, plus, extra = str(source).partition("+")
-    if base in BUNDLED:
-        return extended(bundled(base), read_path(extra, Hints(**hints))) if plus else bundled(base)
-    return to_dataset(read_path(source, Hints(**hints)), Hints(**hints))
+    if isinstance(source, str) and base in BUNDLED:
+        if not plus:
+            return bundled(base)
+        return replace(extended(bundled(base), read_path(extra, Hints(**hints))), name=source)
+    # Named so that loading the name gives this data again, even if it is a folder called "cats".
+    name = f"./{source}" if base in BUNDLED else str(source)
+    return replace(to_dataset(read_path(source, Hints(**hints)), Hints(**hints)), name=name)
 
 
 def to_dataset(contents: Contents, hints: Hints) -> Dataset:
@@ -69,7 +73,7 @@ def extended(base: Dataset, contents: Contents) -> Dataset:
         targets = np.concatenate([base.train.targets, one_hot(_indices(labels, base.classes), len(base.classes))])
     added = np.arange(len(base.train.values), len(values))
     rows = np.concatenate(
-        [base.train.rows, np.repeat(added, max(min(REPEATS, len(base.train) // 10 // len(added)), 1))]
+        [base.train.rows, np.repeat(added, max(min(REPEATS, len(base.train) // 20 // len(added)), 1))]
     )
     splits = [rows[mixed(targets[rows].argmax(axis=1))], base.validation.rows, base.test.rows]
     return assemble(f"{base.name}+{contents.name}", base.classes, base.transform, values, targets, splits)
@@ -134,10 +138,6 @@ def _columns_for(contents: Contents, transform: Transform) -> Array:
             f"{contents.name} has {contents.values.shape[1]} inputs, but the network takes {transform.features}."
         )
     return contents.values if contents.is_table else contents.values.astype(np.float32)
-
-
-def natural_order(name: str) -> list[str]:
-    return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", name)]
 
 
 def _classes(labels: Array) -> tuple[str, ...]:

@@ -102,7 +102,7 @@ MISTAKES = {
     "penalised-bias": Mistake("The penalty's gradient is added to the biases too.", _penalised_bias),
     "missing-penalty": Mistake("The penalty is in the cost, but not in the gradient.", _missing_penalty),
     "rashid": Mistake(
-        "Rashid's rule: the error goes back to the hidden layer without the output sigmoid's slope.",
+        "The error goes back to the hidden layer without the output sigmoid's slope.",
         _rashid,
         head="squared-error",
     ),

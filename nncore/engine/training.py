@@ -4,21 +4,20 @@ import math
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from functools import cache
 from typing import Any, Protocol
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
 from nncore.engine import backprop
 from nncore.engine.arrays import CHUNK, Array, Examples
 from nncore.engine.network import Network
 from nncore.engine.optimizers import OPTIMIZERS, SCHEDULES, SCIPY_METHODS
 from nncore.engine.scoring import Score, score
+from nncore.engine.threads import one_thread
 
-SAMPLE = 1000  # The training curve is measured on this many examples, always the same ones.
+SAMPLE = 1000  # The training curve is measured on the first this many examples, so their order should be mixed.
 CHECKPOINTS = 100  # A run is judged after each epoch, or this many times if it has more.
-BLOWN_UP = 100  # A cost this many times the first one counts as diverged, even if still finite.
+BLOWN_UP = 25  # A cost this many times the first one counts as diverged, even if still finite.
 
 
 class Plan(Protocol):
@@ -87,13 +86,12 @@ class Training:
         self.steps_per_epoch = math.ceil(size / self.batch_size)
         self.steps = self.plan.epochs * self.steps_per_epoch
         self._between_checkpoints = math.ceil(self.plan.epochs / CHECKPOINTS) * self.steps_per_epoch
-        self._sample = self.train[:: math.ceil(size / SAMPLE)]
+        self._sample = self.train[:SAMPLE]
         self._gradient, self._part = self.network.copy(), self.network.copy()
 
     def run(self) -> str:
         """Trains until done, and returns the outcome. `latest` then holds the network to keep."""
-        # More BLAS threads do nothing for small networks, and would make results depend on the machine.
-        with _blas().limit(limits=1), np.errstate(all="ignore"):
+        with one_thread(), np.errstate(all="ignore"):
             self._start = time.perf_counter()
             self.latest = self._first = self._best = self._snapshot()
             try:
@@ -172,7 +170,7 @@ class Training:
         l2 = None
         while self.plan.l2 != l2 and self.step < self.steps:
             l2 = self.plan.l2
-            with _blas_with_scipy().limit(limits=1):
+            with one_thread():
                 parameters[...] = minimize(
                     cost_and_gradient,
                     parameters.astype(np.float64),
@@ -190,7 +188,8 @@ class Training:
         self.on_step()
 
     def _judge(self, now: Progress) -> None:
-        if now.train.cost + now.penalty > BLOWN_UP * max(self._first.train.cost + self._first.penalty, 1):
+        most = BLOWN_UP * max(self._first.train.cost, 1)
+        if now.train.cost > most or now.penalty > most + BLOWN_UP * self._first.penalty:
             raise Stop("diverged")
         if now.validation.cost < self._best.validation.cost:
             self._best = now
@@ -208,8 +207,3 @@ class Training:
             network=self.network.copy(),
             seconds=time.perf_counter() - self._start - self.idle,
         )
-
-
-# Finding the loaded BLAS libraries is slow, so it is done once; SciPy loads a second one of its own.
-_blas = cache(ThreadpoolController)
-_blas_with_scipy = cache(ThreadpoolController)

@@ -42,7 +42,7 @@ def symptom(run: Run) -> str | None:
     points = [point for point in run.history if point.epoch.is_integer() and point.step <= last.step]
     costs = np.array([point.train_cost for point in points]) + 1e-12
     best_validation = min(point.validation_cost for point in points)
-    poor = costs[-1] > 0.3 * costs[0] if last.train_accuracy is None else last.train_accuracy < 0.9
+    poor = costs[-1] > 0.3 * costs[0] if last.train_accuracy is None else last.train_accuracy < 0.8
     has_rate = recipe.optimizer not in SCIPY_METHODS
 
     gap = 1 if last.train_accuracy is None else last.train_accuracy - (last.validation_accuracy or 0)

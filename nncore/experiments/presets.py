@@ -14,21 +14,21 @@ class Preset(NamedTuple):
     recipe: Recipe
 
 
-_PLAIN = Recipe(optimizer="sgd", schedule="constant", l2=0)
+_PLAIN = Recipe(optimizer="sgd", schedule="constant", l2=0, batch_size=128)
 _SMALL = _PLAIN.but(data="mnist", train_size=10_000, learning_rate=0.5, epochs=30)
-_DEEP = _SMALL.but(hidden="25x25x25x25x25x25", learning_rate=0.05, initialisation="glorot")
+_DEEP = _SMALL.but(hidden="25x25x25x25x25x25", learning_rate=0.015)
 
 PRESETS = {
     "default": Preset("Default", Recipe()),
-    "classic": Preset("The classic, as ready-made", Recipe(epochs=600, augmentation=0.3, l2=2, batch_size=256)),
+    "classic": Preset("The classic, as ready-made", Recipe(epochs=600, augmentation=0.3, l2=2, batch_size=256, learning_rate=0.02)),
     "wide": Preset(
         "Wide, as ready-made",
         Recipe("512x256", "relu", initialisation="he", learning_rate=0.002, l2=1.5, batch_size=256, epochs=200, augmentation=1.2),
     ),
-    "rate-too-high": Preset("Rate too high", _SMALL.but(learning_rate=30)),
+    "rate-too-high": Preset("Rate too high", _SMALL.but(learning_rate=15)),
     "rate-too-low": Preset("Rate too low", _SMALL.but(learning_rate=0.002)),
-    "overfitting": Preset("Overfitting", Recipe(train_size=300, hidden=100, l2=0, epochs=300, schedule="constant")),
-    "too-much-lambda": Preset("Too much λ", _SMALL.but(l2=400)),
+    "overfitting": Preset("Overfitting", Recipe(train_size=300, hidden=100, l2=0, epochs=300, schedule="constant", learning_rate=0.02, batch_size=128)),
+    "too-much-lambda": Preset("Too much λ", _SMALL.but(l2=600)),
     "zero-weights": Preset("Zero weights", _SMALL.but(initialisation="zero")),
     "deep-sigmoid": Preset("Deep sigmoid", _DEEP),
     "deep-relu": Preset("Deep ReLU", _DEEP.but(activation="relu")),
@@ -69,4 +69,5 @@ def suggested(dataset: Dataset) -> Recipe:
     if dataset.transform.kind == "table":
         output = "cross-entropy" if dataset.classes else "linear"
         return recipe.but(batch_size=32, epochs=epochs, l2=0.03, output=output)
-    return recipe.but(batch_size=32, epochs=epochs, l2=0.3, learning_rate=0.003)
+    rate = float(f"{2 / dataset.transform.features:.1g}")  # Adam moves every weight, so more inputs need less.
+    return recipe.but(batch_size=32, epochs=epochs, l2=0.3, learning_rate=rate)

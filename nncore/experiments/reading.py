@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from nncore.data.own import labels_of, natural_order, values_for
+from nncore.data.dataset import natural_order
+from nncore.data.own import labels_of, values_for
 from nncore.data.readers import read_path
 from nncore.data.readers.contents import Contents, Hints
 from nncore.data.readers.drawings import plain_picture
@@ -84,7 +85,7 @@ def hints_for(model: Model, hints: Hints) -> Hints:
     if model.transform.kind != "table":
         return hints
     return replace(
-        hints, layout="table", features=model.transform.features, target="classes" if model.classes else "number"
+        hints, layout="table", columns=model.transform.names, target="classes" if model.classes else "number"
     )
 
 

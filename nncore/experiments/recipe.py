@@ -140,21 +140,21 @@ class Recipe:
         choices=(*OPTIMIZERS, *SCIPY_METHODS),
     )
     learning_rate: float = _setting(
-        0.02, "Learning rate", "The size of a step. It can change during a run.", low=1e-8, high=1000
+        0.03, "Learning rate", "The size of a step. It can change during a run.", low=1e-8, high=1000
     )
     schedule: str = _setting(
         "cosine", "Rate schedule", "How the learning rate falls over the run.", choices=tuple(SCHEDULES)
     )
     l2: float = _setting(
-        4.0,
+        7.0,
         "λ",
         "The L2 penalty: λ/2m times the squared weights is added to the cost. It can change during a run.",
         name="lambda",
         high=100_000,
     )
-    batch_size: int = _setting(128, "Batch size", "Examples in each step; 0 means all.", high=limits.ROWS.most)
+    batch_size: int = _setting(256, "Batch size", "Examples in each step; 0 means all.", high=limits.ROWS.most)
     epochs: int = _setting(
-        30,
+        40,
         "Epochs",
         "Passes through the training set (iterations, for lbfgs and bfgs).",
         low=1,

@@ -16,6 +16,7 @@ from nncore.engine.mistakes import MISTAKES
 from nncore.engine.network import Network
 from nncore.engine.optimizers import SCIPY_METHODS
 from nncore.engine.scoring import Score, score
+from nncore.engine.threads import one_thread
 from nncore.engine.training import Progress, Training
 from nncore.errors import InputError
 from nncore.experiments.model import Model, architecture_for
@@ -120,7 +121,7 @@ class Run:
     def score(self, part: str) -> Score | None:
         """On all of "train", "validation" or "test"; None if the data has no such part."""
         examples = self.examples(part)
-        with np.errstate(all="ignore"):
+        with one_thread(), np.errstate(all="ignore"):
             return score(self.network, examples, bool(self.dataset.classes)) if len(examples) else None
 
     @property

@@ -44,8 +44,12 @@ def _opaque(picture: Image.Image) -> Array:
 
 def _ink(planes: Array) -> Array:
     """Where the picture differs clearly from the paper around it."""
-    if _is_light_on_dark(planes.mean(axis=0)):
-        planes = 1 - planes
+    # Red on green is light ink in one plane and dark in another, and some planes may not show it at all.
+    skews = [_skew(plane) for plane in planes]
+    strongest = max(map(abs, skews))
+    planes = np.array(
+        [1 - p if skew > 0 else p for p, skew in zip(planes, skews, strict=True) if abs(skew) >= strongest / 8]
+    )
     longer = max(planes.shape[1:])
     if longer > 300:  # Calms the grain of paper and sensor.
         planes = ndimage.uniform_filter(planes, (1, 3, 3))
@@ -64,15 +68,15 @@ def _ink(planes: Array) -> Array:
     return contrast > 0.45 * level + 0.55 * min(grain, level / 2)
 
 
-def _is_light_on_dark(grey: Array) -> bool:
-    """Ink is what strays furthest from its surroundings."""
+def _skew(grey: Array) -> float:
+    """Above 0 for light ink, below for dark: ink is what strays furthest from its surroundings."""
     edge = _border(grey)
     paper = np.median(edge)
     if np.mean(np.abs(edge - paper) < 0.01) < 0.7:  # Not a flat background: follow the light.
         coarse = ndimage.median_filter(np.asarray(Image.fromarray(grey).resize((24, 24), Image.Resampling.BOX)), 11)
         paper = np.asarray(Image.fromarray(coarse).resize((grey.shape[1], grey.shape[0])))
     stray = grey - paper
-    return bool((stray * stray * stray).sum() > 0)
+    return float((stray * stray * stray).sum())
 
 
 def _border(grey: Array) -> Array:

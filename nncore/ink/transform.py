@@ -47,6 +47,10 @@ class Transform:
         return math.prod(self.shape)
 
     @property
+    def names(self) -> tuple[str, ...]:
+        return self.columns or tuple(f"column {number + 1}" for number in range(self.features))
+
+    @property
     def reads_ink(self) -> bool:
         return self.kind in ("centred", "mnist")
 

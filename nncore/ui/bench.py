@@ -1,6 +1,6 @@
 """The parts of a page that show a bench: the pad and its answer, the run's buttons, and the live board."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from html import escape
 
 import numpy as np
@@ -73,12 +73,15 @@ def picture_reader(model: Model) -> None:
 
 
 def row_reader(model: Model) -> None:
-    """For a network that reads a table: an example to edit, which starts at the columns' means."""
+    """For a network that reads a table: an example to edit, which starts at typical values."""
     transform = model.transform
-    names = transform.columns or [f"column {number + 1}" for number in range(transform.features)]
+    names = transform.names
     st.caption("This network reads numbers. Change them to ask it.")
     edited = st.data_editor(
-        {"Input": list(names), "Value": [float(f"{m:.4g}") for m in transform.mean]},
+        {
+            "Input": list(names),
+            "Value": [float(f"{m or s / 2:.4g}") for m, s in zip(transform.mean, transform.scale, strict=True)],
+        },
         disabled=["Input"],
         hide_index=True,
     )
@@ -95,25 +98,26 @@ def reader(name: str, model: Model) -> None:
         (picture_reader if model.transform.kind == "photo" else row_reader)(model)
 
 
-def buttons(name: str, recipe: Callable[[], Recipe], full: bool = False, pace: str = "") -> None:
-    """Train and Pause; in full, Step and Reset too. Call it in a horizontal container."""
-    space = widgets.workspace()
-    place = space.bench(name)
-    run = place.run if place.run and not place.run.outcome else None
+def obey(name: str, recipe: Recipe, pace: str = "") -> None:
+    """Acts on a bench's buttons. Not from their callbacks, which may run before that of a setting just typed."""
+    space, pressed = widgets.workspace(), st.session_state.get
+    run = space.bench(name).under_way
+    if pressed(f"{name}-train") or pressed(f"{name}-reset"):
+        space.train(recipe, name, paused=bool(pressed(f"{name}-reset")), pace=pace)
+    elif pressed(f"{name}-step"):
+        (run or space.train(recipe, name, paused=True)).step()
+    elif pressed(f"{name}-pause") and run:
+        run.set_paused(not run.paused)
 
-    def start(paused: bool = False) -> None:
-        space.train(recipe(), name, paused=paused, pace=pace)
 
-    def step() -> None:
-        (place.run if place.run and not place.run.outcome else space.train(recipe(), name, paused=True)).step()
-
-    st.button("Train", f"{name}-train", "Start over from random weights.", attempt(start), type="primary", width=84)
-    paused = run is not None and run.paused
-    toggle = attempt(run.set_paused, not paused) if run else None
-    st.button("Resume" if paused else "Pause", f"{name}-pause", on_click=toggle, disabled=run is None, width=84)
+def buttons(name: str, full: bool = False) -> None:
+    """Train and Pause; in full, Step and Reset too. Call it in a horizontal container, after `obey`."""
+    run = widgets.workspace().bench(name).under_way
+    st.button("Train", f"{name}-train", type="primary", width=80)
+    st.button("Resume" if run and run.paused else "Pause", f"{name}-pause", disabled=run is None, width=80)
     if full:
-        st.button("Step", f"{name}-step", "One update of the weights.", attempt(step))
-        st.button("Reset", f"{name}-reset", "Back to random weights, paused.", attempt(start, True))
+        st.button("Step", f"{name}-step")
+        st.button("Reset", f"{name}-reset")
 
 
 def status(name: str) -> None:
@@ -156,7 +160,8 @@ def experiment(name: str, recipe: Recipe, parts: Sequence[str], height: str = "3
     """A lesson's run: buttons, status and board."""
     _untrained(name, recipe)
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-        buttons(name, lambda: recipe, pace="Normal")
+        attempt(obey, name, recipe, "Normal")()
+        buttons(name)
         status(name)
     widgets.last_problem()
     board(name, parts, height, excited, 3 if len(parts) == 3 else 2)
@@ -164,13 +169,10 @@ def experiment(name: str, recipe: Recipe, parts: Sequence[str], height: str = "3
 
 def side_by_side(sides: Mapping[str, tuple[str, Recipe]], parts: Sequence[str]) -> None:
     """Two runs that start together. `sides` maps each bench's name to its title and recipe."""
-
-    def start() -> None:
-        for name, (_, recipe) in sides.items():
-            widgets.workspace().train(recipe, name, pace="Normal")
-
-    st.button("Train both", on_click=attempt(start), type="primary")
-    widgets.last_problem()
+    if st.button("Train both", type="primary"):
+        with widgets.problems_shown():
+            for name, (_, recipe) in sides.items():
+                widgets.workspace().train(recipe, name, pace="Normal")
     for column, (name, (title, recipe)) in zip(st.columns(len(sides), gap="medium"), sides.items(), strict=True):
         _untrained(name, recipe)
         with column:

@@ -108,7 +108,7 @@ def excited(model: Model, reading: Reading) -> str:
 
 def status(run: LiveRun | None) -> str:
     if run is None or not run.history:
-        return "Starting…" if run else "No run yet."
+        return "Starting…" if run else "<span class=quiet>Train starts over from random weights.</span>"
     point = run.kept
     where = f"epoch {point.epoch:.1f} of {run.recipe.epochs}, step {point.step:,}"
     score = (

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from typing import Any
+from functools import partial
 from urllib.parse import urlencode, urljoin
 
 import streamlit as st
@@ -50,11 +50,10 @@ def write_link(recipe: Recipe) -> None:
 
 
 def _widget(setting: Setting) -> None:
-    space, key = widgets.workspace(), f"setting-{setting.name}"
+    space = widgets.workspace()
     value = space.recipe[setting.name]
-    changed = widgets.attempt(lambda: space.change_setting(setting.name, st.session_state[key]))
-    common: dict[str, Any] = {"key": key, "help": setting.help, "on_change": changed}
-    st.session_state[key] = setting.text(value) if isinstance(value, tuple | bool) else value
+    shown = setting.text(value) if isinstance(value, tuple | bool) else value
+    common = widgets.bound(setting.name, shown, partial(space.change_setting, setting.name)) | {"help": setting.help}
     if setting.name == "data":
         st.selectbox(setting.label, list(dict.fromkeys([*BUNDLED, *space.datasets, value])), **common)
     elif setting.choices or isinstance(value, bool):
@@ -68,8 +67,8 @@ def _widget(setting: Setting) -> None:
         st.number_input(setting.label, step=1, **common)
 
 
-def _apply_preset() -> None:
-    if name := st.session_state["preset"]:
+def _apply_preset(name: str) -> None:
+    if name:
         widgets.workspace().recipe = preset(name)
 
 
@@ -80,36 +79,32 @@ def popover() -> None:
         return
     recipe = widgets.workspace().recipe
     with box, st.container(key="settings-form", gap="xsmall"):
-        st.session_state["preset"] = next((name for name, each in PRESETS.items() if each.recipe == recipe), None)
+        current = next((name for name, each in PRESETS.items() if each.recipe == recipe), "")
         st.selectbox(
             "Preset",
-            PRESETS,
-            index=None,
-            format_func=lambda name: PRESETS[name].title,
-            placeholder="Your own settings",
-            key="preset",
-            on_change=_apply_preset,
+            [*PRESETS, *[""] * (not current)],
+            label_visibility="collapsed",
+            format_func=lambda name: f"Preset: {PRESETS[name].title}" if name else "Your own settings; or a preset",
+            **widgets.bound("preset", current, _apply_preset),
         )
         with st.container(horizontal=True, gap="xsmall"):
             for setting in SETTINGS.values():
-                with st.container(width=190):
+                with st.container(width=141):
                     _widget(setting)
-        st.caption("Learning rate and λ also change a run that is under way. The rest apply to the next run.")
+        st.caption("Learning rate and λ act at once; the rest when you next press Train.")
 
 
 def share(recipe: Recipe) -> None:
     st.caption("This link repeats the run. It holds the settings, and none of your runs, drawings or files.")
-    st.code(urljoin(st.context.url or "", "./?" + urlencode(recipe.texts())), None, wrap_lines=True)
+    st.code(urljoin(st.context.url or "", "./?" + urlencode(recipe.texts())), None)
     st.caption("The same in Python:")
     st.code(recipe_python(recipe), "python", wrap_lines=True)
     widgets.download("Recipe file", "recipe.toml", lambda: recipe_toml(recipe), help="For `digitlab train --recipe`.")
 
 
-def carry(recipe: Recipe, key: str = "carry") -> None:
+def carry(recipe: Recipe) -> None:
     """A button that takes a recipe to the main page."""
-
-    def take() -> None:
+    if st.button("Take these settings to the Draw page"):
         widgets.workspace().recipe = recipe
         widgets.go("draw")
-
-    st.button("Take these settings to the Draw page", key, on_click=take)
+        st.rerun()

@@ -47,6 +47,10 @@ class Bench:
         return self.own or (self.run and Named(f"Run {self.run.number}", self.run.model))
 
     @property
+    def under_way(self) -> LiveRun | None:
+        return self.run if self.run and not self.run.outcome else None
+
+    @property
     def state(self) -> str:
         """Changes whenever the buttons around the bench should."""
         shown = self.shown
@@ -68,6 +72,11 @@ class Workspace:
         self.seen = self.looked = time.monotonic()
         self.numbers = itertools.count(1)
         self.lock = threading.RLock()  # A visitor may have two tabs.
+
+    @property
+    def on_the_pad(self) -> Named:
+        """The main page is never without a network."""
+        return self.main.shown or Named("Classic", ready_made("classic"))
 
     def watched(self) -> bool:
         return time.monotonic() < self.looked + WATCHED_FOR
@@ -148,8 +157,8 @@ class Workspace:
     def change_setting(self, name: str, value: object) -> None:
         """Sets it for the next run and, where that is possible, for the one under way."""
         self.recipe = self.recipe.but({name: value})
-        if name in ADJUSTABLE and self.main.run and not self.main.run.outcome:
-            self.main.run.adjust(name, self.recipe[name])
+        if name in ADJUSTABLE and (run := self.main.under_way):
+            run.adjust(name, self.recipe[name])
 
     def sweep(self, recipes: list[Recipe], varied: list[str]) -> LiveSweep:
         with self.lock:
@@ -167,8 +176,7 @@ class Workspace:
     def teach(self, strokes: Sequence[Array], label: str) -> None:
         with self.lock:
             limits.TAUGHT.check(len(self.taught) + 1)
-            shown = self.main.shown
-            assert shown is not None
+            shown = self.on_the_pad
             self._reteach(shown.untaught or shown, [*self.taught, Taught(strokes, label)])
 
     def unteach(self) -> None:

@@ -27,7 +27,7 @@ class Hints:
     layout: Layout = "auto"  # Pixels row by row or column by column, or not pixels at all.
     frame: Frame = "auto"  # Treat pictures as drawn characters, or as photos.
     holdout: float = 0.15  # The share for validation, and again for test.
-    features: int = 0  # How many inputs the network that will read the file has, if that is known.
+    columns: tuple[str, ...] = ()  # Those of the network that will read the file, if that is known.
 
     def __post_init__(self) -> None:
         if not 0.01 <= self.holdout <= 0.4:
@@ -123,11 +123,19 @@ def as_labels(labels: Array, hints: Hints, pictures: bool) -> Array:
     if labels.dtype.kind not in "iuf":
         if hints.target == "number":
             raise InputError("The labels are text, so they cannot be a number to predict.")
-        return np.char.strip(labels.astype(str))
+        return _one_spelling(np.char.strip(labels.astype(str)))
     classes = is_classes(labels) or (pictures and _is_whole(labels))
     if hints.target == "number" or (hints.target == "auto" and not classes):
         return labels.astype(np.float64)
     return (labels.astype(np.int64) if _is_whole(labels) else labels).astype(str)
+
+
+def _one_spelling(labels: Array) -> Array:
+    """Cat and cat are one class, spelt the commoner way. Single letters keep their case: A is not a."""
+    distinct, where, counts = np.unique(labels, return_inverse=True, return_counts=True)
+    keys = [name.casefold() if len(name) > 1 else name for name in distinct]
+    spelling = {keys[index]: distinct[index] for index in np.argsort(counts, kind="stable")}
+    return np.array([spelling[key] for key in keys])[where]
 
 
 def _is_whole(values: Array) -> bool:

@@ -17,7 +17,10 @@ from nncore.ink.drawing import as_strokes
 
 # Not every format that Pillow knows: some of the others start an outside program.
 FORMATS = ("PNG", "JPEG", "GIF", "BMP", "TIFF", "WEBP", "AVIF", "PPM", "ICO")
-SUFFIXES = tuple(f".{end}" for end in ["png", "jpg", "jpeg", "jfif", "gif", "bmp", "tif", "tiff", "webp", "avif", "pgm", "ppm", "pbm", "ico"])
+SUFFIXES = tuple(
+    f".{end}"
+    for end in ["png", "jpg", "jpeg", "jfif", "gif", "bmp", "tif", "tiff", "webp", "avif", "pgm", "ppm", "pbm", "ico"]
+)
 WORKING_SIZE = 1000  # Pictures are shrunk to about this many pixels a side.
 
 

@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 
+from nncore.data.dataset import natural_order
 from nncore.data.readers.contents import Contents, Hints, as_labels, check_size, from_rows, is_classes, picture_shape
 from nncore.data.readers.text import Sheet, read_sheet
 from nncore.engine.arrays import Array
@@ -15,10 +16,12 @@ MOST_CATEGORIES = 50
 
 
 def read_table(text: str, hints: Hints) -> Contents:
-    sheet, notes = read_sheet(text), []
-    for index in range(len(sheet.names) - 1, -1, -1):
-        if sheet.names[index] != hints.label_column and _only_names_rows(sheet, index):
-            notes.append(f"Left out {sheet.names[index]}, which only names the rows.")
+    sheet = read_sheet(text)
+    notes = [f"Left out {name}, which is empty." for name in sheet.empty]
+    needed = {name.lower().partition("=")[0] for name in (hints.label_column, *hints.columns, *_LABEL_NAMES)}
+    for index, name in enumerate(sheet.names):
+        if name.lower() not in needed and _says_nothing(sheet, index):
+            notes.append(f"Left out {name}, which only names or annotates the rows.")
             sheet.names[index] = ""
     label = _label_index(sheet, hints)
     names, columns = [], []
@@ -38,6 +41,9 @@ def read_table(text: str, hints: Hints) -> Contents:
     if not columns:
         raise InputError("The table has no column of inputs.")
 
+    if len({_stem(name) for name in names}) == 1:  # pixel0, pixel1, ... belong in that order.
+        order = sorted(range(len(names)), key=lambda index: natural_order(names[index]))
+        names, columns = [names[index] for index in order], [columns[index] for index in order]
     contents = from_rows(np.ascontiguousarray(np.array(columns).T), hints)
     contents.notes += notes
     contents.columns = tuple(names) if contents.is_table else ()
@@ -47,11 +53,11 @@ def read_table(text: str, hints: Hints) -> Contents:
     return contents
 
 
-def _only_names_rows(sheet: Sheet, index: int) -> bool:
+def _says_nothing(sheet: Sheet, index: int) -> bool:
     column = sheet.columns[index]
     if sheet.has_header and _ROW_NAMES.fullmatch(sheet.names[index].lower()):
         return len(np.unique(column)) == len(column)
-    return column.dtype.kind == "U" and len(np.unique(column)) == len(column) > 20
+    return column.dtype.kind == "U" and len(column) > 5 and len(np.unique(column)) in (1, len(column))
 
 
 def _label_index(sheet: Sheet, hints: Hints) -> int | None:
@@ -72,20 +78,25 @@ def _label_index(sheet: Sheet, hints: Hints) -> int | None:
         # Beside a column x and more, y is a coordinate.
         if name in names and not (name == "y" and "x" in names and len(used) > 2):
             return names.index(name)
-    if len(used) == hints.features:
+    inputs = {name.lower().partition("=")[0] for name in hints.columns}
+    if inputs and sheet.has_header and inputs <= set(names):
+        return next((index for index in reversed(used) if names[index] not in inputs), None)
+    if len(used) == len(inputs) or any(name.lower() in _LABEL_NAMES for name in sheet.empty):
         return None
     if hints.layout != "table":
         if picture_shape(len(used)) and sheet.columns[last].dtype.kind != "U":
             return None
         if picture_shape(len(used) - 1):
             return _label_beside_pixels(sheet, first, last)
+    if sheet.empty and not is_classes(sheet.columns[last]):
+        raise InputError(f"The column {sheet.empty[-1][:30]} is empty; say which holds the labels (--label-column).")
     alone = [index for index in used if is_classes(sheet.columns[index])] == [first]
     return first if alone and hints.target != "number" and len(sheet.columns[first]) > 3 else last
 
 
 def _label_beside_pixels(sheet: Sheet, first: int, last: int) -> int:
     """The label is the end that is named unlike its neighbour, or else the end that is no corner pixel."""
-    stems = [re.sub(r"\d+", "", name) for name in sheet.names]
+    stems = [_stem(name) for name in sheet.names]
     odd = [end for end, beside in ((first, first + 1), (last, last - 1)) if stems[end] != stems[beside]]
     if len(odd) == 1:
         return odd[0]
@@ -93,6 +104,10 @@ def _label_beside_pixels(sheet: Sheet, first: int, last: int) -> int:
     if front >= 2 * back or back > 2 * front:
         return first if front >= back else last
     raise InputError("The first and the last column could both be the label; say which (--label-column first or last).")
+
+
+def _stem(name: str) -> str:
+    return re.sub(r"\d+", "", name)
 
 
 def _likeness(column: Array) -> float:

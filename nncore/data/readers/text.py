@@ -5,10 +5,12 @@ import io
 import re
 from collections import Counter
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 import pandas as pd
 
+from nncore import limits
 from nncore.data.readers.contents import check_size
 from nncore.engine.arrays import Array
 from nncore.errors import InputError
@@ -18,6 +20,8 @@ _MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "?", "-"}
 _NUMBER = re.compile(r"[-+]?(\d[\d.,' ]*|[.,]\d+)([eE][-+]?\d+)?")
 _DECIMAL_COMMA = re.compile(r"[-+]?(\d*|\d{1,3}([. ']\d{3})+),\d+([eE][-+]?\d+)?")
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+")
+_LINE = re.compile(r"([^\r\n]*)(?:\r\n?|\n|$)")
+_COMMENT = re.compile(r"```|#(?!N/A|[A-Z/0]+[!?])")  # But #DIV/0! is a cell.
 _TIDY = str.maketrans({"\u2212": "-", "\u00a0": " ", "\u202f": " ", "\u2019": "'", "\u200b": None})
 
 
@@ -26,19 +30,20 @@ class Sheet:
     names: list[str]
     has_header: bool
     columns: list[Array]
+    empty: list[str]  # The names of columns that were left out because they have no values.
 
 
 def read_sheet(text: str) -> Sheet:
-    numbered = [
-        (number, line)
-        for number, line in enumerate(io.StringIO(text, newline=None), 1)
-        if line.strip(' \t\n,;|"\u00a0\ufeff\x1a')
-    ]
+    lines = enumerate((match[1] for match in _LINE.finditer(text)), 1)
+    filled = ((number, line) for number, line in lines if line.strip(' \t,;|"\u00a0\ufeff\x1a'))
+    numbered = list(islice(filled, limits.ROWS.most + _SAMPLE))
+    if next(filled, None):
+        limits.ROWS.check(max(text.count("\n"), text.count("\r")))
     if not numbered:
         raise InputError("The file has no rows.")
     separator, sample = _split([line for _, line in numbered[:_SAMPLE]])
     header, first = _find_start(sample)
-    body = [(number, line) for number, line in numbered[first:] if not line.startswith("#")]
+    body = [(number, line) for number, line in numbered[first:] if not _COMMENT.match(line)]
     if header is not None:  # Files that were joined repeat their header.
         body = [(number, line) for number, line in body if line != numbered[header][1]]
     width = max(len(row) for row in sample[first if header is None else header : first + 1])
@@ -49,11 +54,12 @@ def read_sheet(text: str) -> Sheet:
     given = [] if header is None else [name.lstrip("# ") for name in sample[header]]
     names = [(given[index] if index < len(given) else "") or f"column {index + 1}" for index in range(width)]
     rows = [number for number, _ in body]
-    kept = [index for index, column in enumerate(columns) if not pd.isna(column).all()]
+    kept = {index: column for index, column in enumerate(columns) if not pd.isna(column).all()}
     return Sheet(
         [names[index] for index in kept],
         header is not None,
-        [_clean(columns[index], decimal, rows, index, names[index]) for index in kept],
+        [_clean(column, decimal, rows, index, names[index]) for index, column in kept.items()],
+        [name for index, name in enumerate(given) if name and index not in kept],
     )
 
 
@@ -67,9 +73,12 @@ def _bare(cell: str) -> str:
 
 def _split(lines: list[str]) -> tuple[str, list[list[str]]]:
     """The separator that cuts the most lines into equally many cells. Commas may be decimal, so they come late."""
+    for line in lines:
+        if len(line) > limits.COLUMNS.most:
+            limits.COLUMNS.check(max(*map(line.count, "\t;|,"), line.count(" ") // 20))  # Spaces also pad.
     best: tuple[float, str, list[list[str]]] = (0, "", [])
     for separator in "\t;|, ":
-        cut = (next(csv.reader([line.strip("\n ")], delimiter=separator, skipinitialspace=True)) for line in lines)
+        cut = (next(csv.reader([line.strip(" ")], delimiter=separator, skipinitialspace=True)) for line in lines)
         try:
             rows = [[cell.strip() for cell in row] for row in cut]
         except csv.Error:  # A line that this separator leaves as one enormous cell.
@@ -95,7 +104,7 @@ def _find_start(rows: list[list[str]]) -> tuple[int | None, int]:
         if filled[index] > max(1, usual[0] / 2)
         and numbers[index] >= usual[1] / 2
         and not (_counts_up(row) and index + 1 < len(rows))
-        and not row[0].startswith("#")
+        and not _COMMENT.match(row[0])
     )
     above = [index for index in range(first) if filled[index] >= max(2, usual[0] - 1)]
     # Of a title, the names and a row of units, the names are the first full row.
@@ -126,7 +135,7 @@ def _parse(body: list[tuple[int, str]], separator: str, width: int, decimal: str
     blocks, size = [], max(2_000_000 // width, 100)
     for start in range(0, len(body), size):
         part = body[start : start + size]
-        lines = "".join(line.strip(" \n") + "\n" for _, line in part)
+        lines = "".join(line.strip(" ") + "\n" for _, line in part)
         try:
             frame = pd.read_csv(
                 io.StringIO("0" + (separator + "0") * width + "\n" + lines),  # One spare column catches long rows.

@@ -36,7 +36,7 @@ def differences(report: GradientReport | None) -> Figure:
 def scatter(report: GradientReport) -> Figure:
     """Every weight; of those that would land on the same spot, one is drawn."""
     pairs = zip(by_layer(report, report.numerical), by_layer(report, report.analytic), strict=True)
-    traces = []
+    traces, size = [], 5 if report.checked > 100 else 10
     for index, (numerical, analytic) in enumerate(pairs):
         spots = [
             np.nan_to_num(values / (np.abs(values).max(initial=0) or 1) * 90).round()
@@ -44,7 +44,7 @@ def scatter(report: GradientReport) -> Figure:
         ]
         kept = np.unique(spots[0] * 1000 + spots[1], return_index=True)[1]
         traces.append(
-            dots(f"Layer {index + 1}", numerical[kept], analytic[kept], index + 2, 5, ("circle", "x")[index % 2])
+            dots(f"Layer {index + 1}", numerical[kept], analytic[kept], index + 2, size, ("circle", "x")[index % 2])
         )
     ends = [np.nanmin(report.numerical), np.nanmax(report.numerical)]
     traces.append(line("Equal", ends, ends, 7, "dot"))
@@ -55,4 +55,4 @@ def error_by_epsilon(epsilons: Array, errors: Mapping[str, Sequence[float]]) -> 
     traces = [
         line(name, epsilons, each, index, mode="lines+markers") for index, (name, each) in enumerate(errors.items())
     ]
-    return figure(traces, axis("ε", log=True), axis("Relative difference, last layer", log=True))
+    return figure(traces, axis("ε (last layer only)", log=True), axis("Relative difference", log=True))

@@ -27,7 +27,7 @@ def _column(history: Sequence[Point], name: str) -> list[Any]:
 def measure_axis(title: str) -> dict[str, Any]:
     if "accuracy" in title.lower():
         return axis(title, tickformat=".1~%", hoverformat=".2%")
-    return axis(title, log=True, hoverformat=".5g", dtick=None, minorloglabels="complete", exponentformat="e")
+    return axis(title, log=True, hoverformat=".5~g", tickformat="~g", minorloglabels="complete", nticks=5)
 
 
 def _live(run: Run | None, measure: str, empty: str) -> Figure:
@@ -128,9 +128,5 @@ def layers(health: Sequence[LayerHealth], stuck: bool) -> Figure:
         "marker": {"color": COLOURS[stuck]},
     }
     trace |= {"texttemplate": "%{y:.0%}" if stuck else "%{y:.2g}", "textposition": "outside", "cliponaxis": False}
-    y = (
-        axis("Saturated or dead units", tickformat=".0%", range=[0, 1])
-        if stuck
-        else axis("Gradient size (RMS)", log=True)
-    )
+    y = axis("Saturated or dead units", tickformat=".0%", range=[0, 1]) if stuck else axis("Gradient size (RMS)")
     return figure([trace], axis("Layer (1 is nearest the inputs)", dtick=1), y, showlegend=False)

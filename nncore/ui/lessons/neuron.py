@@ -15,7 +15,7 @@ def show() -> None:
     st.markdown(
         "The smallest network: one weight for each of the 34×34×3 numbers in a picture, a bias and a sigmoid. Its "
         "weights are a picture too, and show what it really learns: warm colours in the middle, and no sky or sea. "
-        "That tells cats from ships rather well, and from other animals hardly at all."
+        "That tells cats from ships rather well, and from a mix of other things much less well."
     )
     st.latex(
         r"a = \sigma(w \cdot x + b) \qquad \sigma' = a (1 - a) \qquad \frac{\partial J}{\partial w} = \frac1m \sum (a - y)\, x"
@@ -28,7 +28,7 @@ def show() -> None:
     bench.experiment("neuron", recipe, ["cost", "accuracy", "tiles"], "270px")
 
     run = widgets.workspace().bench("neuron").run
-    if run is None:
+    if run is None or run.state == "running":
         st.caption("Once it is trained, you can try it on a picture of your own.")
         return
     left, right = st.columns([2, 1], gap="medium")

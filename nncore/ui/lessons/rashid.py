@@ -20,7 +20,7 @@ def show() -> None:
                 "error, and fails the check in the first layer. It learns about equally well."
             )
             st.latex(
-                r"\text{his: } \delta_h = (W^\top e)\, h (1 - h) \qquad \text{true: } \delta_h = \big(W^\top [e\, a (1 - a)]\big)\, h (1 - h)"
+                r"\text{his: } \delta_h = (W^{T} e)\, h (1 - h) \qquad \text{true: } \delta_h = \big(W^{T} [e\, a (1 - a)]\big)\, h (1 - h)"
             )
             with st.container(horizontal=True, vertical_alignment="bottom"):
                 bug = st.segmented_control(

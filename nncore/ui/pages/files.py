@@ -154,7 +154,7 @@ def _samples(dataset: Dataset) -> None:
     if transform.kind != "table":
         widgets.mount("samples", panels.gallery(inputs, labels, transform))
         return
-    names = transform.columns or [f"column {n + 1}" for n in range(transform.features)]
+    names = transform.names
     columns = dict(zip(names[:50], (inputs * transform.scale + transform.mean).T, strict=False))
     st.dataframe(columns | {"→ label": labels}, hide_index=True, height=215)
 

@@ -15,7 +15,7 @@ from nncore.files import decode, reading
 from nncore.ui import bench, panels, pictures, widgets
 from nncore.ui.charts import gradients as charts
 
-EPSILONS = 10.0 ** np.arange(-11, 0)
+EPSILONS = 10.0 ** np.arange(-11, 1)
 
 
 def show() -> None:
@@ -32,8 +32,7 @@ def _mistake(options: list[str], key: str) -> str:
 
 def _check() -> None:
     space = widgets.workspace()
-    shown = space.main.shown
-    assert shown is not None
+    shown = space.on_the_pad
     model = shown.model
     with st.container(horizontal=True, vertical_alignment="bottom"):
         l2 = st.number_input(
@@ -44,7 +43,7 @@ def _check() -> None:
     with st.spinner("Nudging every weight…"):
         dataset = space.dataset_for(model)
         report = checks.check_gradient(model, bug, l2, dataset)
-        problem = checks.problem_for(model, dataset, l2)
+        problem = checks.problem_for(model, dataset, 0)
         errors = {kind.__name__: checks.error_by_epsilon(problem, EPSILONS, kind) for kind in (np.float64, np.float32)}
     widgets.mount("verdict", panels.verdict(report, f"{shown.name}, {model.shape}", bug != "none"))
 
@@ -59,7 +58,7 @@ def _check() -> None:
         gaps = report.architecture.split(np.nan_to_num(report.analytic - report.numerical))[0].weights
         picture, limit = pictures.tiles(gaps, model.transform.shape)
         slots = {
-            "gaps-title": "<b>Where the first layer's differ</b>",
+            "gaps-title": "<b>Differences in the first layer</b>",
             "gaps-tiles": panels.image(picture, "The differences, laid over each unit's tile"),
             "gaps-key": panels.colour_key(limit, "backprop − numerical", len(model.transform.shape) == 3),
         }

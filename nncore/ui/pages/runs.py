@@ -121,9 +121,9 @@ def _compare(was_live: bool) -> None:
     ).selection.rows
     st.caption("Tick rows to choose the curves; otherwise the last eight are shown. Click a heading to sort.")
     shown = [runs[row] for row in picked if row < len(runs)] or runs[-8:]
-    with place:
+    with place:  # Without the untrained start, which would squash the differences.
         widgets.chart(
-            "overlay", learning.overlay({names[run.number]: list(run.history) for run in shown}, measure, along)
+            "overlay", learning.overlay({names[run.number]: run.history[1:] for run in shown}, measure, along)
         )
 
 
@@ -207,7 +207,7 @@ def _mistakes(run: LiveRun) -> None:
         ]
         if model.transform.kind == "table":
             values = answers.inputs[rows] * model.transform.scale + model.transform.mean
-            names = model.transform.columns or [f"column {n + 1}" for n in range(values.shape[1])]
+            names = model.transform.names
             st.dataframe({"Answer": captions} | dict(zip(names, values.T, strict=True)), hide_index=True)
         else:
             widgets.mount("gallery", panels.gallery(answers.inputs[rows], captions, model.transform))

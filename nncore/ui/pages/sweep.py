@@ -11,8 +11,8 @@ from nncore.ui import settings, widgets
 from nncore.ui.charts import sweeps as charts
 
 SUGGESTED = {
-    "learning-rate": "0.002, 0.02, 0.2",
-    "lambda": "0, 4, 100",
+    "learning-rate": "0.003, 0.03, 0.3",
+    "lambda": "0, 7, 100",
     "hidden": "10, 25, 50",
     "train-size": "300, 3000, 30000",
 }
@@ -80,13 +80,8 @@ def _form() -> None:
         st.caption("for all that is not varied")
     with widgets.problems_shown():
         recipes = sweeps.plan(space.recipe, vary, seeds, draws)
-        st.button(
-            f"Start {len(recipes)} runs",
-            on_click=widgets.attempt(space.sweep, recipes, names),
-            type="primary",
-            width="stretch",
-        )
-    widgets.last_problem()
+        if st.button(f"Start {len(recipes)} runs", "start", type="primary", width="stretch"):
+            space.sweep(recipes, names)
 
 
 def progress(sweep: LiveSweep, outcome_drawn: str | None) -> None:

@@ -1,0 +1,1 @@
+"""Digit Lab beside its peers, in one run on one machine: `python -m benchmarks`."""

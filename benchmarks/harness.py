@@ -1,0 +1,71 @@
+"""A real server and a real browser, on loopback. The browser tests use this too."""
+
+import os
+import signal
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any, NamedTuple
+
+from playwright.sync_api import Browser, Page, sync_playwright
+
+from launch import installed_browser
+
+HOME = Path(__file__).parent.parent
+SERVE = (sys.executable, "-m", "nncore", "serve", "--no-browser", "--port")
+QUIET = "--disable-background-networking --disable-component-update --disable-sync --no-first-run --disable-quic"
+
+Strokes = Sequence[Sequence[Sequence[float]]]
+
+
+class Server(NamedTuple):
+    url: str
+    process: "subprocess.Popen[bytes]"
+
+
+@contextmanager
+def server(command: Sequence[str] = SERVE, log: IO[Any] | None = None, cwd: Path = HOME) -> Iterator[Server]:
+    """`command` is given a free port as its last argument."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    process = subprocess.Popen(
+        [*command, str(port)], cwd=cwd, stdin=subprocess.DEVNULL, stdout=log or subprocess.DEVNULL, stderr=log
+    )
+    try:
+        for _ in range(3000):
+            with socket.socket() as probe:
+                if probe.connect_ex(("127.0.0.1", port)) == 0 or process.poll() is not None:
+                    break
+            time.sleep(0.01)
+        yield Server(f"http://127.0.0.1:{port}", process)
+    finally:
+        process.send_signal(signal.SIGTERM if os.name == "nt" else signal.SIGINT)
+        try:
+            process.wait(10)
+        except subprocess.TimeoutExpired:
+            process.kill()
+
+
+@contextmanager
+def browser() -> Iterator[Browser]:
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=installed_browser(), args=QUIET.split())
+
+
+def draw(page: Page, strokes: Strokes, pause: float = 0.0, lift: bool = True) -> None:
+    canvas = page.locator("canvas.upper-canvas")
+    canvas.scroll_into_view_if_needed()
+    box = canvas.bounding_box()
+    assert box is not None
+    for stroke in strokes:
+        for index, (x, y) in enumerate(stroke):
+            page.mouse.move(box["x"] + x, box["y"] + y)
+            if index == 0:
+                page.mouse.down()
+            time.sleep(pause)
+        if lift or stroke is not strokes[-1]:
+            page.mouse.up()

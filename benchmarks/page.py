@@ -1,0 +1,152 @@
+"""The page in a real browser, beside a plain Streamlit app."""
+
+import sys
+import time
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+from playwright.sync_api import Browser, Page
+
+import nncore
+from benchmarks import harness
+from benchmarks.results import Row, seconds
+
+PLAIN = (sys.executable, "-m", "streamlit", "run", "benchmarks/plain_app.py", "--server.address=127.0.0.1", "--server.headless=true",
+         "--browser.gatherUsageStats=false", "--runner.postScriptGC=true", "--server.port")  # fmt: skip
+# How to start it, what is there once the pad is usable, and what holds the answer.
+APPS = {
+    "ours": (harness.SERVE, "canvas[aria-label='Drawing pad']", ".lab-answer .note:not(:empty)"),
+    "plain app": (PLAIN, "canvas.upper-canvas", "[data-testid=stText]"),
+}
+# Notes when the pen lifts, and when the answer changes. For ours, only a reply to a lifted pen counts.
+WATCH = """
+window.times = { lifted: 0, answers: [], moving: 0, frames: 0 };
+const answered = () => times.lifted && (times.answers.push(performance.now() - times.lifted), times.lifted = 0);
+addEventListener("mouseup", () => (times.lifted = performance.now()), true);
+const send = WebSocket.prototype.send;
+WebSocket.prototype.send = function (data) {
+  if (this.url.includes("/pad/")) {
+    const { strokes, drawing } = JSON.parse(data);
+    if (strokes) this.addEventListener("message", () => (drawing ? times.moving++ : answered()), { once: true });
+  }
+  send.call(this, data);
+};
+let text;
+new MutationObserver(() => {
+  const now = document.querySelector("[data-testid=stText]")?.textContent;
+  if (now !== text) answered();
+  text = now;
+}).observe(document, { subtree: true, characterData: true, childList: true });
+"""
+
+
+def _open(browser: Browser, url: str, app: str = "ours") -> Page:
+    page = browser.new_context(viewport={"width": 1366, "height": 768}).new_page()
+    page.add_init_script(WATCH)
+    page.goto(url, wait_until="commit")
+    for selector in APPS[app][1:]:
+        page.locator(selector).wait_for(state="attached")
+    return page
+
+
+def _pen_up(page: Page, count: int = 40) -> list[float]:
+    rng = np.random.default_rng(0)
+    page.evaluate("times.answers = []; times.lifted = 0")
+    for done in range(count):
+        harness.draw(page, [np.linspace(rng.uniform(40, 240, 2), rng.uniform(40, 240, 2), 6).tolist()], 0.008)
+        page.wait_for_function(f"times.answers.length > {done}", polling=50)
+        time.sleep(0.1)
+    return list(page.evaluate("times.answers"))
+
+
+def _click(page: Page, name: str, role: str = "button") -> None:
+    page.get_by_role(role, name=name, exact=True).click()  # type: ignore[arg-type]
+
+
+def _training(page: Page) -> Iterator[Row]:
+    chart = "document.querySelector('lab-slot[name=main-cost] .js-plotly-plot')"
+    began = time.perf_counter()
+    _click(page, "Train")
+    page.wait_for_function(f"{chart}.data[0]?.x.length > 1", polling=20)
+    yield Row("Train to the first moving curve", time.perf_counter() - began, "s")
+    page.evaluate(f"void {chart}.on('plotly_react', () => times.frames++)")
+    time.sleep(5)
+    yield Row("Chart frames while training", page.evaluate("times.frames") / 5, "a second")
+    yield Row("Pen-up to answer while training, p95", float(np.percentile(_pen_up(page, 20), 95)), "ms")
+    page.get_by_text("Run 1 finished").wait_for()
+    yield Row("A default run on the page", time.perf_counter() - began, "s")
+
+    _click(page, "Flat out", "radio")
+    _click(page, "Train")
+    page.get_by_text("Run 2 running").wait_for()
+    began = time.perf_counter()
+    page.wait_for_function("document.querySelector('.status').textContent.includes('Run 2 finished')", polling=50)
+    watched = time.perf_counter() - began
+    page.context.close()
+    yield Row("Flat-out speed beside the charts", 100 * nncore.train().kept.seconds / watched, "% of alone")
+
+
+def _clicks(browser: Browser, url: str) -> Iterator[Row]:
+    """The second visit to each tab, from the click until Streamlit has finished the page."""
+    page = _open(browser, f"{url}/?epochs=2")
+    _click(page, "Flat out", "radio")
+    _click(page, "Train")
+    page.get_by_text("Run 1 finished").wait_for()
+    timed = """tab => new Promise(done => {
+      const app = document.querySelector('.stApp'), began = performance.now();
+      const watcher = new MutationObserver(() => app.dataset.testScriptState === 'notRunning' && (watcher.disconnect(), done(performance.now() - began)));
+      watcher.observe(app, { attributeFilter: ['data-test-script-state'] });
+      tab.click();
+    })"""
+    for path in ("runs", "sweep", "gradients", "files", "ng", "welch", "backprop", "rashid", "neuron"):
+        page.goto(f"{url}/{path}")
+        time.sleep(2.5)
+        tabs, times = page.get_by_role("tab").all(), {}
+        for tab in (tabs[1:] + tabs[:1]) * 2 or [page.get_by_test_id("stTopNavLink").first]:
+            times[tab.inner_text()] = tab.evaluate(timed)
+            time.sleep(0.7)
+        slowest = max(times, key=times.__getitem__)
+        yield Row(f"Slowest click on /{path} ({slowest})", times[slowest], "ms")
+
+
+def measure() -> Iterator[Row]:
+    found: dict[str, dict[str, float]] = {}
+    with harness.browser() as browser:
+        for app, (command, *_) in APPS.items():
+            launches = []
+            for _ in range(3):
+                began = time.perf_counter()
+                with harness.server(command) as server:
+                    page = _open(browser, server.url, app)
+                    launches.append(time.perf_counter() - began)
+                    page.context.close()
+            with harness.server(command) as server:
+                page, visits = _open(browser, server.url, app), []
+                time.sleep(3)
+                pen_up = _pen_up(page)
+                for _ in range(7):
+                    page.context.close()
+                    began = time.perf_counter()
+                    page = _open(browser, server.url, app)
+                    visits.append(time.perf_counter() - began)
+                    time.sleep(1.5)
+                page.context.close()
+            found[app] = {
+                "Pen-up to answer, median": float(np.median(pen_up)),
+                "Launch to a usable pad": 1000 * float(np.median(launches)),
+                "A new visitor on a warm server": 1000 * float(np.median(visits)),
+            }
+        yield from (
+            Row(what, ours, "ms", {"plain app": found["plain app"][what]}) for what, ours in found["ours"].items()
+        )
+
+        with harness.server() as server:
+            page = _open(browser, server.url)
+            time.sleep(3)
+            circle = [(140 + 90 * np.sin(t), 140 - 90 * np.cos(t)) for t in np.linspace(0, 12, 150)]
+            took = seconds(partial(harness.draw, page, [circle]), 1)
+            yield Row("Mid-stroke answers", page.evaluate("times.moving") / took, "a second")
+            _click(page, "Clear")
+            yield from _training(page)
+            yield from _clicks(browser, server.url)

@@ -1,0 +1,60 @@
+"""What a visitor does and sees."""
+
+from playwright.sync_api import expect
+
+from benchmarks import harness
+
+
+def draw(page, strokes, **options):
+    expect(page.get_by_label("Drawing pad")).to_be_visible()
+    harness.draw(page, strokes, **options)
+
+
+def click(page, name, role="button"):
+    page.get_by_role(role, name=name, exact=role == "button").click()
+
+
+def enter(page, label, text):
+    field = page.get_by_label(label, exact=True)
+    field.fill(text)
+    field.press("Enter")
+
+
+def choose(page, label, option):
+    page.get_by_role("combobox", name=label).click()
+    page.get_by_role("option", name=option, exact=True).click()
+
+
+def says(page, text):
+    expect(page.get_by_text(text).first).to_be_visible(timeout=45_000)
+
+
+def answers(page, label):
+    expect(page.get_by_test_id("prediction")).to_have_text(label)
+
+
+def has_ink(page, expected):
+    lit = "c => c.getContext('2d').getImageData(0, 0, 280, 280).data.some(Boolean)"
+    page.wait_for_function(
+        f"c => ({lit})(c) === {str(expected).lower()}",
+        arg=page.locator("canvas.lower-canvas.dc-canvas").element_handle(),
+    )
+
+
+def plotted(page, name, condition="data.length"):
+    """Waits until a chart's `data` and `layout` meet a condition in JavaScript, and returns its data."""
+    chart = f"document.querySelector('lab-slot[name={name}] .js-plotly-plot')"
+    page.wait_for_function(f"() => {{ const {{data, layout}} = {chart} ?? {{}}; return data && ({condition}) }}")
+    return page.evaluate(f"{chart}.data")
+
+
+def download(page, name):
+    with page.expect_download() as started:
+        click(page, name)
+    return started.value.path()
+
+
+def upload(page, name, data):
+    page.locator("input[type=file]").set_input_files(
+        {"name": name, "mimeType": "application/octet-stream", "buffer": data}
+    )

@@ -1,0 +1,173 @@
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+import nncore
+from nncore.engine.backprop import gradient_of
+from nncore.engine.mistakes import MISTAKES
+from nncore.experiments.student import course_problem, places
+from tests import samples as s
+from tests.browser.actions import answers, choose, click, download, draw, enter, plotted, says, upload
+
+QUICK = "?data=mnist&train-size=3000&epochs=3"
+SHADY = "<b>[x](http://example.invalid)<img src=http://example.invalid/x>"
+
+
+def trained(page, number):
+    click(page, "Flat out", "radio")
+    click(page, "Train")
+    says(page, f"Run {number} finished")
+
+
+def test_comparing_runs(visit):
+    page = visit(QUICK)
+    draw(page, s.THREE)
+    trained(page, 1)
+    click(page, "Settings")
+    enter(page, "Hidden layers", "9")
+    page.keyboard.press("Escape")
+    click(page, "Train")
+    says(page, "Run 2 finished")
+    click(page, "Runs", "link")
+    assert [each["name"] for each in plotted(page, "overlay")] == ["Run 1: Hidden layers 25", "Run 2: Hidden layers 9"]
+    enter(page, "Name", "=" + SHADY[:50])
+    plotted(page, "overlay", "data[1].name.includes('&lt;b&gt;')")
+    assert download(page, "Curves as CSV").read_text().count("\n") > 8
+
+    click(page, "History", "tab")
+    answers(page, "3")
+    page.get_by_role("slider").press("Home")
+    says(page, "Run 2 at step 0,")
+    click(page, "Mistakes", "tab")
+    plotted(page, "confusion")
+    cells = page.locator("lab-slot[name=confusion] .nsewdrag")
+    box = cells.bounding_box()
+    cells.click(position={"x": 0.95 * box["width"], "y": 0.45 * box["height"]})
+    expect(page.locator(".lab-gallery figcaption").last).to_contain_text("4 → 9")
+    click(page, "Layers", "tab")
+    assert len(plotted(page, "layers-False")[0]["y"]) == 2
+    click(page, "Scores", "tab")
+    click(page, "Show the test score")
+    says(page, "Test accuracy")
+    click(page, "Export", "tab")
+    assert nncore.load_model(download(page, "Model file (.npz)")).shape == "400-9-10"
+    click(page, "Train further")
+    says(page, "Run 3 finished")
+    click(page, "Runs", "link")
+    plotted(page, "overlay", "data.length === 3")
+    page.get_by_role("button", name="Delete").click()
+    page.get_by_role("button", name="for good").click()
+    plotted(page, "overlay", "data.length === 2")
+
+
+def test_the_homework(visit):
+    page = visit(QUICK)
+    click(page, "Sweep", "link")
+    enter(page, "Learning rate values", "0.02, 1000")
+    enter(page, "λ values", "0, 4")
+    click(page, "Start 12 runs")
+    says(page, "12 of 12 runs, finished")
+    plotted(page, "sweep-1", "layout.annotations.length === 2")
+    says(page, "Best: Learning rate 0.02")
+    expect(page.get_by_text("Test accuracy")).to_have_count(0)
+    click(page, "Show the test score")
+    says(page, re.compile(r"Test accuracy .* \(mean of 3 seeds"))
+    click(page, "Curves", "tab")
+    plotted(page, "sweep-curves")
+    click(page, "Table", "tab")
+    assert download(page, "Table as CSV").read_text().count("diverged") == 6
+    click(page, "Adopt it")
+    says(page, "Run 1 finished")
+
+
+def test_own_data_and_the_workspace(visit):
+    page = visit("files")
+    rows = "".join(f"{n},5;{n % 3};{SHADY if n > 14 else 'low'}\r\n" for n in range(30))
+    upload(page, "![x](y) *marks*.csv", f"Marks\r\n\r\nhours;tries;class\r\n{rows}".encode("utf-8-sig"))
+    says(page, "30 rows, 2 inputs each")
+    says(page, f"{SHADY} (15)")
+    upload(page, "bad.mat", b"MATLAB 5.0 and then nothing")
+    says(page, "bad.mat is damaged")
+    click(page, "Train on it")
+    says(page, "This network reads numbers")
+    click(page, "Flat out", "radio")
+    says(page, "Run 1 finished")
+    click(page, "Files", "link")
+    click(page, "Workspace", "tab")
+    saved = download(page, "Download the workspace").read_bytes()
+
+    other = visit("files?view=Workspace")
+    says(other, "Runs: 0")
+    upload(other, "workspace.zip", saved)
+    says(other, "Runs: 1, sweeps: 0, networks: 0, data sets: 1")
+    click(other, "Runs", "link")
+    click(other, "Mistakes", "tab")
+    plotted(other, "confusion")
+
+
+def test_the_course_weights_read_the_pad(visit, shared):
+    page = visit("files?view=Networks")
+    upload(page, "ex4weights.mat", (shared / "files/ex4weights.mat").read_bytes())
+    says(page, "On the pad: ex4weights.mat, 400-25-10")
+    click(page, "Draw", "link")
+    draw(page, s.SEVEN)
+    answers(page, "7")
+
+
+def test_the_gradient_lab(visit):
+    page = visit("gradients")
+    says(page, "Passed on all 10,285 weights")
+    choose(page, "Planted mistake", "missing-slope")
+    says(page, "Likely mistake: missing-slope")
+    assert len(plotted(page, "epsilon")) == 2
+    click(page, "Learn with a mistake", "tab")
+    click(page, "Train both")
+    plotted(page, "wrong-accuracy", "data[1]?.y.at(-1) > 0.85")
+    says(page, "Likely mistake: reshape")
+    click(page, "Check my gradient", "tab")
+    mine = gradient_of(*course_problem(), MISTAKES["wrong-sign"].differentiate)[places("F")]
+    page.get_by_label("Your gradient").fill("\n".join(f"{value:.4f}" for value in mine))
+    click(page, "Check")
+    says(page, "Likely mistake: wrong-sign")
+
+
+@pytest.mark.parametrize(("lesson", "least"), [("ng", 0.85), ("rashid", 0.9), ("neuron", 0.7)])
+def test_a_lesson_learns_live(visit, lesson, least):
+    page = visit(lesson)
+    click(page, "Train")
+    plotted(page, f"{lesson}-accuracy", f"data[1]?.y.at(-1) > {least}")
+    if lesson == "rashid":
+        draw(page, s.THREE)
+        answers(page, "3")
+    if lesson == "neuron":
+        click(page, "Pause")
+        upload(page, "sea.png", s.encoded(s.picture([], paper=(90, 150, 250))))
+        expect(page.get_by_test_id("picture-prediction")).to_have_text("not a cat")
+    click(page, "Take these settings to the Draw page")
+    expect(page).to_have_url(re.compile(r"/\?.*data=" + {"neuron": "cats"}.get(lesson, lesson)))
+
+
+def test_the_small_lessons(visit):
+    page = visit("welch")
+    says(page, "0.0568435")
+    for tab, chart in {
+        "One weight": "one-weight",
+        "The gradient": "along",
+        "Descent": "surface",
+        "Predict": "predictions",
+        "Overfitting": "bent",
+    }.items():
+        click(page, tab, "tab")
+        plotted(page, chart)
+
+    page = visit("backprop")
+    for step in range(2, 9):
+        click(page, "Next")
+        says(page, f"Step {step} of 8")
+        expect(page.locator(".katex-error")).to_have_count(0)
+    expect(page.locator(".lab-diagram").get_by_text("δ")).to_have_count(8)
+    click(page, "Zero or random start", "tab")
+    click(page, "Train both")
+    plotted(page, "random-accuracy", "data[1]?.y.at(-1) > 0.8")
+    assert max(plotted(page, "zero-accuracy")[1]["y"]) < 0.5

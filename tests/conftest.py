@@ -1,0 +1,31 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+import nncore
+
+settings.register_profile(
+    "quick", max_examples=40, derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The public drawings and files, which are not part of the project."""
+    folder = Path(__file__).parents[2] / "shared"
+    if not (folder / "drawings").is_dir():
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("the public test files are not in ../shared")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def classic():
+    return nncore.load_model("classic")
+
+
+@pytest.fixture(scope="session")
+def quick():
+    return nncore.Recipe(data="mnist", train_size=2000, epochs=3, batch_size=128, learning_rate=0.02, l2=4)
