@@ -14,10 +14,11 @@ from benchmarks.results import Row, seconds
 
 PLAIN = (sys.executable, "-m", "streamlit", "run", "benchmarks/plain_app.py", "--server.address=127.0.0.1", "--server.headless=true",
          "--browser.gatherUsageStats=false", "--runner.postScriptGC=true", "--server.port")  # fmt: skip
-# How to start it, what is there once the pad is usable, and what holds the answer.
+# How to start each, and how to tell that its pad is usable: it is there, and so is a first answer.
+_CANVAS = "[...document.querySelectorAll('.stBidiComponent *')].some(e => e.shadowRoot?.querySelector('.upper-canvas'))"
 APPS = {
-    "ours": (harness.SERVE, "canvas[aria-label='Drawing pad']", ".lab-answer .note:not(:empty)"),
-    "plain app": (PLAIN, "canvas.upper-canvas", "[data-testid=stText]"),
+    "ours": (harness.SERVE, "document.querySelector('lab-pad')?.canvas && document.querySelector('.note').textContent"),
+    "plain app": (PLAIN, f"document.querySelector('[data-testid=stText]') && {_CANVAS}"),
 }
 # Notes when the pen lifts, and when the answer changes. For ours, only a reply to a lifted pen counts.
 WATCH = """
@@ -45,8 +46,7 @@ def _open(browser: Browser, url: str, app: str = "ours") -> Page:
     page = browser.new_context(viewport={"width": 1366, "height": 768}).new_page()
     page.add_init_script(WATCH)
     page.goto(url, wait_until="commit")
-    for selector in APPS[app][1:]:
-        page.locator(selector).wait_for(state="attached")
+    page.wait_for_function(f"() => Boolean({APPS[app][1]})", polling=10)
     return page
 
 
@@ -68,7 +68,7 @@ def _training(page: Page) -> Iterator[Row]:
     chart = "document.querySelector('lab-slot[name=main-cost] .js-plotly-plot')"
     began = time.perf_counter()
     _click(page, "Train")
-    page.wait_for_function(f"{chart}.data[0]?.x.length > 1", polling=20)
+    page.wait_for_function(f"{chart}?.data?.[0]?.x.length > 1", polling=20)
     yield Row("Train to the first moving curve", time.perf_counter() - began, "s")
     page.evaluate(f"void {chart}.on('plotly_react', () => times.frames++)")
     time.sleep(5)
@@ -97,46 +97,49 @@ def _clicks(browser: Browser, url: str) -> Iterator[Row]:
       const app = document.querySelector('.stApp'), began = performance.now();
       const watcher = new MutationObserver(() => app.dataset.testScriptState === 'notRunning' && (watcher.disconnect(), done(performance.now() - began)));
       watcher.observe(app, { attributeFilter: ['data-test-script-state'] });
+      setTimeout(() => done(NaN), 5000);
       tab.click();
     })"""
-    for path in ("runs", "sweep", "gradients", "files", "ng", "welch", "backprop", "rashid", "neuron"):
+    for path in ("runs", "gradients", "files", "ng", "welch", "backprop", "rashid", "neuron"):
         page.goto(f"{url}/{path}")
         time.sleep(2.5)
         tabs, times = page.get_by_role("tab").all(), {}
-        for tab in (tabs[1:] + tabs[:1]) * 2 or [page.get_by_test_id("stTopNavLink").first]:
+        for tab in (tabs[1:] + tabs[:1]) * 2 or [page.get_by_role("button", name="Train", exact=True)]:
             times[tab.inner_text()] = tab.evaluate(timed)
             time.sleep(0.7)
         slowest = max(times, key=times.__getitem__)
         yield Row(f"Slowest click on /{path} ({slowest})", times[slowest], "ms")
 
 
+def _arrivals(browser: Browser, app: str) -> dict[str, float]:
+    launches, visits = [], []
+    for _ in range(5):
+        began = time.perf_counter()
+        with harness.server(APPS[app][0]) as server:
+            page = _open(browser, server.url, app)
+            launches.append(time.perf_counter() - began)
+            time.sleep(1.5)
+            page.context.close()
+            began = time.perf_counter()
+            page = _open(browser, server.url, app)
+            visits.append(time.perf_counter() - began)
+            page.context.close()
+    return {
+        "Launch to a usable pad": 1000 * float(np.median(launches)),
+        "A new visitor on a warm server": 1000 * float(np.median(visits)),
+    }
+
+
 def measure() -> Iterator[Row]:
     found: dict[str, dict[str, float]] = {}
     with harness.browser() as browser:
         for app, (command, *_) in APPS.items():
-            launches = []
-            for _ in range(3):
-                began = time.perf_counter()
-                with harness.server(command) as server:
-                    page = _open(browser, server.url, app)
-                    launches.append(time.perf_counter() - began)
-                    page.context.close()
             with harness.server(command) as server:
-                page, visits = _open(browser, server.url, app), []
+                page = _open(browser, server.url, app)
                 time.sleep(3)
-                pen_up = _pen_up(page)
-                for _ in range(7):
-                    page.context.close()
-                    began = time.perf_counter()
-                    page = _open(browser, server.url, app)
-                    visits.append(time.perf_counter() - began)
-                    time.sleep(1.5)
+                pen_up = float(np.median(_pen_up(page)))
                 page.context.close()
-            found[app] = {
-                "Pen-up to answer, median": float(np.median(pen_up)),
-                "Launch to a usable pad": 1000 * float(np.median(launches)),
-                "A new visitor on a warm server": 1000 * float(np.median(visits)),
-            }
+            found[app] = {"Pen-up to answer, median": pen_up} | _arrivals(browser, app)
         yield from (
             Row(what, ours, "ms", {"plain app": found["plain app"][what]}) for what, ours in found["ours"].items()
         )

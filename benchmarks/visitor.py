@@ -27,7 +27,7 @@ class Visitor(AsyncExitStack):
         self.round_trips: list[float] = []
         self.strokes = self.lost = 0
         self.epoch = 0.0
-        self.status = ""
+        self.status, self.has_trained = "", False
 
     async def _socket(self, path: str) -> ClientConnection:
         headers = {"Cookie": self.cookie}
@@ -54,6 +54,7 @@ class Visitor(AsyncExitStack):
                 self.widgets[name] = element.button.id or element.bidi_component.id, reply.delta.fragment_id
 
     async def press(self, label: str) -> None:
+        self.has_trained |= label == "Train"
         await self.rerun(label, trigger_value=True)
 
     async def watch(self) -> None:
@@ -63,8 +64,8 @@ class Visitor(AsyncExitStack):
             await feed.send(json.dumps({"slots": ["cost", "tiles", "accuracy", "verdict"]}))
             reply = json.loads(await feed.recv())
             self.status = reply["state"]
-            if traces := reply["slots"].get("cost", {}).get("data"):
-                self.epoch = traces[0]["x"][-1]
+            if isinstance(figure := reply["slots"].get("cost"), dict):
+                self.epoch = figure["data"][0]["x"][-1]
             await asyncio.sleep(sent + reply["wait"] / 1000 - time.perf_counter())
 
     async def draw(self) -> None:
@@ -83,4 +84,4 @@ class Visitor(AsyncExitStack):
                 await asyncio.sleep(min(sent + max(reply["wait"] / 1000, 1 / 60), began + 1) - time.perf_counter())
             self.strokes += 1
             # A network that has only begun to learn may be wrong, but must still answer.
-            self.lost += f">{digit}<" not in label if "Classic" in self.status else not label
+            self.lost += f">{digit}<" not in label if not self.has_trained else not label

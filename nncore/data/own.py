@@ -1,7 +1,6 @@
 """From the contents of a user's file to a Dataset, and to the inputs of a network that already exists."""
 
 import math
-import re
 from collections import Counter
 from dataclasses import replace
 from typing import Any

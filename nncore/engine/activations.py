@@ -7,6 +7,8 @@ import numpy as np
 
 from nncore.engine.arrays import Array
 
+_HALF = np.array(0.5, np.float32)  # NumPy would convert a plain 0.5 at every use, which shows in small batches.
+
 
 class Activation(NamedTuple):
     function: Callable[[Array], Array]
@@ -16,11 +18,14 @@ class Activation(NamedTuple):
 
 def sigmoid(z: Array) -> Array:
     """1 / (1 + exp(-z)), written through tanh, which is faster and cannot overflow."""
-    return 0.5 * np.tanh(0.5 * z) + 0.5
+    a = np.tanh(_HALF * z)
+    a *= _HALF
+    a += _HALF
+    return a
 
 
 def sigmoid_slope(a: Array) -> Array:
-    return a * (1 - a)
+    return a - a * a
 
 
 def tanh_slope(a: Array) -> Array:
@@ -28,7 +33,7 @@ def tanh_slope(a: Array) -> Array:
 
 
 def relu(z: Array) -> Array:
-    return np.maximum(z, 0)
+    return z.clip(0, np.inf)
 
 
 def relu_slope(a: Array) -> Array:

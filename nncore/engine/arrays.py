@@ -1,15 +1,27 @@
 """The array type, and the examples that a network learns from."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
+Chunk = tuple[Array, Array]  # Inputs and targets.
 
 CHUNK = 512  # Examples handled at once: bounds memory, and keeps them in the processor's cache.
+
+
+@lru_cache(64)
+def ones(count: int, dtype: np.dtype[Any]) -> Array:
+    """A product with ones is several times faster than NumPy's sum along an axis."""
+    return np.ones(count, dtype)
+
+
+def row_sums(values: Array) -> Array:
+    return values.dot(ones(values.shape[1], values.dtype))
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,9 +46,9 @@ class Examples:
         return len(self.rows)
 
     def __getitem__(self, which: slice | Array) -> Self:
-        return replace(self, rows=self.rows[which])
+        return type(self)(self.values, self.targets, self.rows[which], self.gain, self.offset)
 
-    def arrays(self) -> tuple[Array, Array]:
+    def arrays(self) -> Chunk:
         """The inputs and targets as a network takes them."""
         inputs = self.values.take(self.rows, axis=0).astype(self.targets.dtype, copy=False)
         if self.gain != 1:
@@ -45,6 +57,13 @@ class Examples:
             inputs += self.offset
         return inputs, self.targets.take(self.rows, axis=0)
 
-    def chunks(self, size: int = CHUNK) -> Iterator[tuple[Array, Array]]:
+    def chunks(self, size: int = CHUNK) -> Iterator[Chunk]:
         for start in range(0, len(self), size):
             yield self[start : start + size].arrays()
+
+    def replayable(self, most_bytes: int) -> Callable[[], Iterable[Chunk]]:
+        """For going over the same examples many times: if they are few, their chunks are made only once."""
+        if len(self) * self.values.shape[1] * self.targets.itemsize > most_bytes:
+            return self.chunks
+        made = list(self.chunks())
+        return lambda: made

@@ -10,7 +10,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from nncore.engine.arrays import Array
+from nncore.engine.arrays import Array, ones
 from nncore.engine.network import Network
 
 # (network, inputs, targets, decay, gradient) -> z. The gradient has a network's shape, so it is one.
@@ -38,10 +38,10 @@ def backward(network: Network, activations: list[Array], delta: Array, gradient:
     deltas = [delta]
     for index in range(len(activations) - 1, -1, -1):
         inputs, slopes = activations[index], gradient.layers[index]
-        # A weight's slope is its unit's delta times the input that it carries, summed over examples.
+        # A weight's slope is its unit's delta times the input that it carries, summed over the examples.
         dot(delta.T, inputs, out=slopes.weights)
         if architecture.biases:
-            np.add.reduce(delta, out=slopes.biases)
+            dot(ones(len(delta), delta.dtype), delta, out=slopes.biases)  # A bias's input is always 1.
         if index > 0:
             # The units below get the deltas back through the same weights, times their own slope.
             delta = dot(delta, network.layers[index].weights)
@@ -55,7 +55,8 @@ def differentiate(network: Network, inputs: Array, targets: Array, decay: float,
     head = network.architecture.head
     activations, z = network.forward(inputs)
     delta = head.delta(head.output(z), targets)
-    delta /= len(inputs)
+    if len(inputs) > 1:
+        delta /= len(inputs)
     backward(network, activations, delta, gradient)
     add_penalty(network, decay, gradient)
     return z

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nncore.engine.activations import sigmoid, sigmoid_slope
-from nncore.engine.arrays import Array
+from nncore.engine.activations import relu, sigmoid, sigmoid_slope
+from nncore.engine.arrays import Array, row_sums
 
 
 class Head(NamedTuple):
@@ -21,32 +21,27 @@ class Head(NamedTuple):
 
 def cross_entropy(z: Array, y: Array) -> Array:
     """-y log(a) - (1 - y) log(1 - a) with a = sigmoid(z), summed over the outputs."""
-    return _row_sums(np.maximum(z, 0) - y * z + np.log1p(np.exp(-np.abs(z))))
+    return row_sums(relu(z) - y * z + np.log1p(np.exp(-np.abs(z))))
 
 
 def softmax(z: Array) -> Array:
     powers = np.exp(z - z.max(axis=1, keepdims=True))
-    return powers / _row_sums(powers)[:, None]
+    return powers / row_sums(powers)[:, None]
 
 
 def softmax_cost(z: Array, y: Array) -> Array:
     """-y log(a) with a = softmax(z), summed over the outputs."""
     z = z - z.max(axis=1, keepdims=True)
-    return _row_sums(y * (np.log(_row_sums(np.exp(z)))[:, None] - z))
+    return row_sums(y * (np.log(row_sums(np.exp(z)))[:, None] - z))
 
 
 def softmax_delta(a: Array, y: Array) -> Array:
     """The usual a - y where the targets sum to 1, and no push at all where they are all 0."""
-    return a * _row_sums(y)[:, None] - y
+    return a * row_sums(y)[:, None] - y
 
 
 def half_squared_error(a: Array, y: Array) -> Array:
-    return 0.5 * _row_sums((a - y) ** 2)
-
-
-def _row_sums(values: Array) -> Array:
-    # Several times faster than sum(axis=1) on short rows.
-    return np.dot(values, np.ones(values.shape[1], values.dtype))
+    return 0.5 * row_sums((a - y) ** 2)
 
 
 HEADS = {

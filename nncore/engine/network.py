@@ -24,7 +24,7 @@ class Architecture:
     activation: Activation
     head: Head
     biases: bool = True
-    dot: Callable[..., Array] = np.dot
+    dot: Callable[..., Array] = np.ndarray.dot  # As a @ b, and far faster than it for one example.
 
     @property
     def count(self) -> int:

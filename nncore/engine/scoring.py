@@ -1,10 +1,11 @@
 """How well a network does on a set of examples."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 
-from nncore.engine.arrays import Array, Examples
+from nncore.engine.arrays import Array, Chunk, Examples, row_sums
 from nncore.engine.network import Network
 
 
@@ -20,13 +21,14 @@ def best_class(outputs: Array) -> Array:
 
 def has_class(targets: Array) -> Array:
     """False for examples whose targets are all off: "none of these", which has no best guess."""
-    return targets.max(axis=1) > 0.5 if targets.shape[1] > 1 else np.ones(len(targets), bool)
+    return row_sums(targets) > 0.5 if targets.shape[1] > 1 else np.ones(len(targets), bool)
 
 
-def score(network: Network, examples: Examples, classify: bool = True) -> Score:
+def score(network: Network, examples: Examples | Iterable[Chunk], classify: bool = True) -> Score:
     head = network.architecture.head
-    z = np.concatenate([network.forward(inputs)[1] for inputs, _ in examples.chunks()])
-    targets = examples.targets.take(examples.rows, axis=0)
+    chunks = examples.chunks() if isinstance(examples, Examples) else examples
+    parts = [(network.forward(inputs)[1], targets) for inputs, targets in chunks]
+    z, targets = map(np.concatenate, zip(*parts, strict=True))
     cost = float(head.cost(z, targets).mean(dtype=np.float64))
     if not classify:
         return Score(cost, None)

@@ -2,14 +2,14 @@
 
 import math
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 import numpy as np
 
 from nncore.engine import backprop
-from nncore.engine.arrays import CHUNK, Array, Examples
+from nncore.engine.arrays import CHUNK, Array, Chunk, Examples
 from nncore.engine.network import Network
 from nncore.engine.optimizers import OPTIMIZERS, SCHEDULES, SCIPY_METHODS
 from nncore.engine.scoring import Score, score
@@ -17,6 +17,7 @@ from nncore.engine.threads import one_thread
 
 SAMPLE = 1000  # The training curve is measured on the first this many examples, so their order should be mixed.
 CHECKPOINTS = 100  # A run is judged after each epoch, or this many times if it has more.
+KEPT = 8_000_000  # Bytes of examples that are kept ready, where the same ones are needed again and again.
 BLOWN_UP = 25  # A cost this many times the first one counts as diverged, even if still finite.
 
 
@@ -69,7 +70,7 @@ class Training:
     classify: bool = True
     differentiate: backprop.Differentiate = backprop.differentiate
     # Gives one epoch's examples, in chunks of a given size; augmentation replaces it.
-    chunks: Callable[[Examples, int, np.random.Generator], Iterator[tuple[Array, Array]]] = lambda examples, size, rng: (
+    chunks: Callable[[Examples, int, np.random.Generator], Iterator[Chunk]] = lambda examples, size, rng: (
         examples.chunks(size)
     )
     on_step: Callable[[], None] = lambda: None
@@ -86,7 +87,7 @@ class Training:
         self.steps_per_epoch = math.ceil(size / self.batch_size)
         self.steps = self.plan.epochs * self.steps_per_epoch
         self._between_checkpoints = math.ceil(self.plan.epochs / CHECKPOINTS) * self.steps_per_epoch
-        self._sample = self.train[:SAMPLE]
+        self._sample, self._validation = (each.replayable(KEPT) for each in (self.train[:SAMPLE], self.validation))
         self._gradient, self._part = self.network.copy(), self.network.copy()
 
     def run(self) -> str:
@@ -136,11 +137,11 @@ class Training:
             return
         for inputs, targets in self.chunks(examples, CHUNK // size * size, rng):
             for start in range(0, len(inputs), size):
-                rows = slice(start, start + size)
-                self.differentiate(self.network, inputs[rows], targets[rows], self.plan.l2 / count, self._gradient)
+                end, decay = start + size, self.plan.l2 / count
+                self.differentiate(self.network, inputs[start:end], targets[start:end], decay, self._gradient)
                 yield
 
-    def _accumulate(self, chunks: Iterator[tuple[Array, Array]], count: int) -> float:
+    def _accumulate(self, chunks: Iterable[Chunk], count: int) -> float:
         """The gradient of a large batch as the weighted mean of its chunks' gradients. Returns J."""
         decay = self.plan.l2 / len(self.train)
         total, cost = self._gradient.parameters, backprop.penalty(self.network, decay)
@@ -155,10 +156,11 @@ class Training:
         from scipy.optimize import minimize
 
         parameters = self.network.parameters
+        chunks = self.train[np.argsort(self.train.rows)].replayable(KEPT)  # In the order of memory.
 
         def cost_and_gradient(trial: Array) -> tuple[float, Array]:
             parameters[...] = trial
-            cost = self._accumulate(self.train.chunks(), len(self.train))
+            cost = self._accumulate(chunks(), len(self.train))
             return cost, self._gradient.parameters.astype(np.float64)
 
         def after_iteration(intermediate_result: Any) -> None:
@@ -201,8 +203,8 @@ class Training:
         return Progress(
             step=self.step,
             epoch=self.step / self.steps_per_epoch,
-            train=score(self.network, self._sample, self.classify),
-            validation=score(self.network, self.validation, self.classify),
+            train=score(self.network, self._sample(), self.classify),
+            validation=score(self.network, self._validation(), self.classify),
             penalty=backprop.penalty(self.network, self.plan.l2 / len(self.train)),
             network=self.network.copy(),
             seconds=time.perf_counter() - self._start - self.idle,

@@ -46,7 +46,7 @@ def work_per_example(architecture: Architecture) -> int:
 def problem_for(model: Model, dataset: Dataset | None = None, l2: float | None = None, bug: str = "none") -> Problem:
     """Up to 16 real examples; random ones where the model's data is not at hand."""
     network = model.network.copy(np.float64)
-    architecture = replace(network.architecture, dot=np.dot)
+    architecture = replace(network.architecture, dot=Architecture.dot)
     if bug != "none" and (head := MISTAKES[bug].head):
         architecture = replace(architecture, head=HEADS[head])
     count = int(np.clip(4e8 / work_per_example(architecture), 2, 16))

@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from nncore import limits
 from nncore.data.bundled import BUNDLED, bundled
 from nncore.data.dataset import DIGITS, Dataset
@@ -53,7 +51,7 @@ def architecture_for(recipe: Recipe, transform: Transform, classes: tuple[str, .
         ACTIVATIONS[recipe.activation],
         HEADS[recipe.output],
         recipe.biases,
-        even_handed_dot if recipe.initialisation == "zero" and recipe.hidden else np.dot,
+        even_handed_dot if recipe.initialisation == "zero" and recipe.hidden else Architecture.dot,
     )
     limits.WEIGHTS.check(architecture.count)
     return architecture

@@ -116,14 +116,14 @@ def plan(base: Recipe, vary: Mapping[str, Values], seeds: int = 1, random: int =
     return list(dict.fromkeys(recipe.but(seed=recipe.seed + seed) for recipe in recipes for seed in range(seeds)))
 
 
-def _cell(recipe: Recipe, dataset: Dataset | None, halt: Path | None) -> Cell | None:
+def _cell(recipe: Recipe, dataset: Dataset | None, permit: Path | None) -> Cell | None:
     looked = 0.0
 
     def stop_if_told(training: Training) -> None:
         nonlocal looked
-        if halt and time.monotonic() > looked + 0.2:
+        if permit and time.monotonic() > looked + 0.1:
             looked = time.monotonic()
-            if halt.exists():
+            if not permit.exists():
                 raise Stop("stopped")
 
     run = Run(recipe, dataset or bundled(recipe.data)).train(stop_if_told)
@@ -131,9 +131,9 @@ def _cell(recipe: Recipe, dataset: Dataset | None, halt: Path | None) -> Cell | 
 
 
 def run_cells(
-    recipes: Sequence[Recipe], find: Callable[[str], Dataset] = load_dataset, halt: Path | None = None, jobs: int = -1
+    recipes: Sequence[Recipe], find: Callable[[str], Dataset] = load_dataset, permit: Path | None = None, jobs: int = -1
 ) -> Generator[Cell, None, None]:
-    """Yields the runs as they finish. Once the file `halt` exists, those under way are dropped."""
+    """Yields the runs as they finish. Given a `permit`, work goes on only for as long as that file exists."""
     from joblib import Parallel, delayed
 
     datasets = {name: find(name) for name in {recipe.data for recipe in recipes}}
@@ -141,9 +141,9 @@ def run_cells(
         check_recipe(recipe, datasets[recipe.data])
     # Workers load bundled data themselves, once, which is quicker than being sent it.
     tasks = (
-        delayed(_cell)(recipe, None if recipe.data in BUNDLED else datasets[recipe.data], halt)
+        delayed(_cell)(recipe, None if recipe.data in BUNDLED else datasets[recipe.data], permit)
         for recipe in recipes
-        if not (halt and halt.exists())
+        if not permit or permit.exists()
     )
     results = Parallel(jobs, return_as="generator_unordered", batch_size=1, pre_dispatch="n_jobs")(tasks)
     try:

@@ -23,6 +23,10 @@ def text(words: str, kind: str = "") -> str:
     return f'<span class="{kind}">{escape(words)}</span>'
 
 
+def empty_chart(html: str) -> str:
+    return f'<div class="empty"><span>{html}</span></div>'
+
+
 def image(picture: pictures.Image.Image, description: str) -> str:
     return f'<img src="{pictures.address(picture)}" alt="{escape(description)}">'
 

@@ -12,7 +12,7 @@ from nncore.engine.arrays import Array
 from nncore.engine.network import Network
 from nncore.errors import InputError
 from nncore.experiments import checks
-from nncore.experiments.live import frame_interval
+from nncore.experiments.live import LiveRun, frame_interval
 from nncore.experiments.model import Model
 from nncore.experiments.reading import Reading, read_values
 from nncore.ink.drawing import as_strokes, glyphs_of
@@ -122,9 +122,9 @@ class Feed(View):
         running = run is not None and run.state == "running"
         slots: Slots = {"status": panels.status(run)}
         curves = (run, run and len(run.history), run and run.recipe, tuple(request.slots))
-        if curves != self._curves:
+        if curves != self._curves and (run is None or run.history):
             self._curves, self._drawn = curves, None
-            slots |= {name: chart(run) for name, chart in learning.LIVE.items() if name in request.slots}
+            slots |= {name: _curves(run, name) for name in _BEFORE_A_RUN if name in request.slots}
         if shown and shown.model.network is not self._drawn:
             self._drawn = shown.model.network
             slots |= panels.weights(shown.name, shown.model) if "tiles" in request.slots else {}
@@ -154,8 +154,22 @@ class Feed(View):
         return _unchecked("Checking every weight…") if asked else {}
 
 
+_BEFORE_A_RUN = {
+    "cost": "<b>Cost</b> says how wrong the network is.<br>Press Train, and watch it fall.",
+    "accuracy": "<b>Accuracy</b> is the share that it reads correctly.<br>Validation examples are never trained on.",
+}
+
+
+def _curves(run: LiveRun | None, measure: str) -> object:
+    if run is None:
+        return panels.empty_chart(_BEFORE_A_RUN[measure])
+    if measure == "accuracy" and not run.dataset.classes:
+        return panels.empty_chart("This network predicts a number, so it has only a cost.")
+    return learning.curves(run, measure)
+
+
 def _unchecked(text: str) -> Slots:
-    return {"verdict": panels.text(text), "differences": gradients.differences(None)}
+    return {"verdict": panels.text(text), "differences": ""}
 
 
 def _check(model: Model, caption: str, workspace: Workspace) -> Slots:

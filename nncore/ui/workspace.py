@@ -201,9 +201,9 @@ class Workspace:
         self.show(self.networks[TAUGHT])
 
     def close(self) -> None:
-        for sweep in self.sweeps:
-            sweep.stop()
-        for run in self.runs:
-            run.stop()
-            run.join(0.2)
+        works: list[LiveRun | LiveSweep] = [*self.runs, *self.sweeps]
+        for work in works:
+            work.stop()
+        for work in works:
+            work.join(0.4)
         shutil.rmtree(self.folder, ignore_errors=True)

@@ -1,11 +1,10 @@
 import io
-import time
 import zipfile
-
-import plotly.graph_objects as go
-import numpy as np
-import pytest
 from pathlib import Path
+
+import numpy as np
+import plotly.graph_objects as go
+import pytest
 
 import nncore
 from nncore import limits
@@ -37,8 +36,7 @@ def fill(space, tmp_path):
     run.name = "mine"
     run.join(30)
     done = space.sweep([space.recipe], ["hidden"])
-    while not done.outcome:
-        time.sleep(0.05)
+    done.join(60)
 
 
 def test_a_workspace_comes_back_whole(space, tmp_path):
@@ -118,9 +116,8 @@ def test_every_chart_fits_plotlys_schema_and_has_axis_titles(quick):
     health, start = insight.layer_health(run.model, run.examples("train")), welch.start()
     paths = {"a": welch.descended(3, 20)[1], "b": welch.trained()[1]}
     for figure in (
-        learning.cost(None),
         learning.cost_and_penalty(run),
-        learning.accuracy(run),
+        learning.curves(run, "accuracy"),
         overlay := learning.overlay({"<a href='x'>": run.history}, "Validation cost", "Seconds"),
         learning.confusion(insight.answers(run.model, run.examples("validation")).confusion(10), run.model.classes),
         learning.layers(health, True),

@@ -56,16 +56,7 @@ def upright(x: float) -> dict[str, Any]:
     return {"type": "line", "x0": x, "x1": x, "y0": 0, "y1": 1, "yref": "paper", "line": style}
 
 
-def figure(
-    traces: Iterable[dict[str, Any]], x: dict[str, Any], y: dict[str, Any], note: str = "", **layout: Any
-) -> Figure:
-    """`note` stands in the middle of an empty chart."""
-    if note:
-        middle = {"xref": "paper", "yref": "paper", "x": 0.5, "y": 0.5, "showarrow": False}
-        layout["annotations"] = [{"text": note, "font": {"size": 14}, **middle}]
-        x, y = (
-            each | {"showticklabels": False, "showgrid": False, "showline": True, "linecolor": GREY} for each in (x, y)
-        )
+def figure(traces: Iterable[dict[str, Any]], x: dict[str, Any], y: dict[str, Any], **layout: Any) -> Figure:
     base = {
         "xaxis": x,
         "yaxis": y,

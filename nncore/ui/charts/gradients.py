@@ -17,11 +17,9 @@ def by_layer(report: GradientReport, flat: Array) -> list[Array]:
     return [np.append(values.weights[kept.weights], values.biases[kept.biases]) for values, kept in split]
 
 
-def differences(report: GradientReport | None) -> Figure:
+def differences(report: GradientReport) -> Figure:
     x = axis("|backprop − numerical|", log=True, range=[-16.2, 4], dtick=4)
     y = axis("Share of weights", tickformat=".0%", rangemode="tozero")
-    if report is None:
-        return figure([], x, y, " ")
     traces = []
     for index, values in enumerate(by_layer(report, report.differences)):
         powers = np.log10(np.nan_to_num(values, nan=np.inf).clip(10.0 ** _EDGES[0], 10.0 ** _EDGES[-1]))

@@ -30,12 +30,8 @@ def measure_axis(title: str) -> dict[str, Any]:
     return axis(title, log=True, hoverformat=".5~g", tickformat="~g", minorloglabels="complete", nticks=5)
 
 
-def _live(run: Run | None, measure: str, empty: str) -> Figure:
-    y = measure_axis(measure.title())
-    if run is None or not run.history:
-        return figure([], axis("Epoch"), y, empty)
-    if measure == "accuracy" and not run.dataset.classes:
-        return figure([], axis("Epoch"), y, "This network predicts a number,<br>so it has only a cost.")
+def curves(run: Run, measure: str) -> Figure:
+    """`measure` is "cost" or "accuracy"."""
     history = list(run.history)
     epochs, mode = _column(history, "epoch"), "lines" if len(history) > 20 else "lines+markers"
     traces = [
@@ -59,22 +55,11 @@ def _live(run: Run | None, measure: str, empty: str) -> Figure:
         if step <= history[-1].step
     ]
     x = axis("Epoch", hoverformat=".3f")
-    return figure(traces, x, y, shapes=marks, hovermode="x unified", uirevision=id(run))
-
-
-def cost(run: Run | None) -> Figure:
-    return _live(run, "cost", "The cost says how wrong the network is.<br>Press <b>Train</b> and watch it fall.")
-
-
-def accuracy(run: Run | None) -> Figure:
-    return _live(run, "accuracy", "Accuracy is the share read correctly.<br>Validation examples are never trained on.")
-
-
-LIVE = {"cost": cost, "accuracy": accuracy}
+    return figure(traces, x, measure_axis(measure.title()), shapes=marks, hovermode="x unified", uirevision=id(run))
 
 
 def cost_and_penalty(run: Run) -> Figure:
-    chart, history = cost(run), list(run.history)
+    chart, history = curves(run, "cost"), list(run.history)
     if any(point.penalty for point in history):
         chart["data"].append(line("Penalty", _column(history, "epoch"), _column(history, "penalty"), 2, "dash"))
     return chart

@@ -146,4 +146,4 @@ def _overfitting(seed: int) -> None:
             340,
         )
     with right:
-        widgets.chart("overfit-cost", learning.cost(run), 340)
+        widgets.chart("overfit-cost", learning.curves(run, "cost"), 340)

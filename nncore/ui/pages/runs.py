@@ -151,8 +151,9 @@ def _cost(run: LiveRun) -> None:
     left, right = st.columns(2)
     with left:
         widgets.chart("run-cost", learning.cost_and_penalty(run))
-    with right:
-        widgets.chart("run-accuracy", learning.accuracy(run))
+    if run.dataset.classes:
+        with right:
+            widgets.chart("run-accuracy", learning.curves(run, "accuracy"))
 
 
 def _history(run: LiveRun) -> None:

@@ -9,13 +9,32 @@ export function fill(slots, prefix = "") {
   }
 }
 
+// Starting Plotly blocks the page for half a second. Beside a pad it waits for a pause in the drawing,
+// or until the visitor reaches for something else.
+function quietMoment() {
+  return new Promise((resolve) => {
+    if (!document.querySelector("lab-pad")) return resolve();
+    const listeners = new AbortController();
+    const done = () => (listeners.abort(), resolve());
+    let timer = setTimeout(done, 1500);
+    const noticed = ({ target, buttons, type }) => {
+      const atPad = target.closest?.(".st-key-canvas, lab-pad");
+      if (!atPad && !buttons && target.closest?.("button")) return done();
+      if (!atPad && type !== "pointerup") return;
+      clearTimeout(timer);
+      if (!buttons) timer = setTimeout(done, 1500);
+    };
+    for (const name of ["pointerdown", "pointermove", "pointerup"]) addEventListener(name, noticed, { signal: listeners.signal });
+  });
+}
+
 function loadPlotly() {
-  return (plotly ??= new Promise((resolve) => {
+  return (plotly ??= quietMoment().then(() => new Promise((resolve) => {
     const script = Object.assign(document.createElement("script"), { src: "/lab/plotly.js" });
     script.onload = () => resolve(window.Plotly);
     script.onerror = () => (plotly = null);
     document.head.append(script);
-  }));
+  })));
 }
 
 class Slot extends HTMLElement {
@@ -24,15 +43,22 @@ class Slot extends HTMLElement {
   }
 
   disconnectedCallback() {
-    this.resizes?.disconnect();
-    if (this.resizes) window.Plotly.purge(this.firstChild);
+    this.forgetChart();
+  }
+
+  forgetChart() {
+    if (!this.resizes) return;
+    this.resizes.disconnect();
     this.resizes = null;
+    window.Plotly.purge(this.firstChild);
   }
 
   paint() {
     const content = contents.get(this.getAttribute("name"));
-    if (typeof content === "string") this.innerHTML = content;
-    else if (content && !this.waiting) {
+    if (typeof content === "string") {
+      this.forgetChart();
+      this.innerHTML = content;
+    } else if (content && !this.waiting) {
       // Only the newest figure is drawn, and in a task of its own, so that answers never queue behind it.
       this.waiting = true;
       loadPlotly().then((Plotly) => setTimeout(() => this.plot(Plotly)));
@@ -41,9 +67,10 @@ class Slot extends HTMLElement {
 
   plot(Plotly) {
     this.waiting = false;
-    if (!this.isConnected || !this.clientWidth) return;
-    const chart = this.firstChild ?? this.appendChild(document.createElement("div"));
     const { data, layout } = structuredClone(contents.get(this.getAttribute("name")));
+    if (!data || !this.clientWidth) return;
+    if (!this.resizes) this.replaceChildren(document.createElement("div"));
+    const chart = this.firstChild;
     const { color, fontFamily } = getComputedStyle(this);
     const paper = getComputedStyle(this.closest(".stApp") ?? document.body).backgroundColor;
     const look = {
