@@ -12,8 +12,8 @@ import nncore
 from benchmarks import harness
 from benchmarks.results import Row, seconds
 
-PLAIN = (sys.executable, "-m", "streamlit", "run", "benchmarks/plain_app.py", "--server.address=127.0.0.1", "--server.headless=true",
-         "--browser.gatherUsageStats=false", "--runner.postScriptGC=true", "--server.port")  # fmt: skip
+_FLAGS = "--server.headless=true --browser.gatherUsageStats=false --runner.postScriptGC=true --server.address=127.0.0.1"
+PLAIN = (sys.executable, "-m", "streamlit", "run", "benchmarks/plain_app.py", *_FLAGS.split(), "--server.port")
 # How to start each, and how to tell that its pad is usable: it is there, and so is a first answer.
 _CANVAS = "[...document.querySelectorAll('.stBidiComponent *')].some(e => e.shadowRoot?.querySelector('.upper-canvas'))"
 APPS = {
@@ -95,7 +95,8 @@ def _clicks(browser: Browser, url: str) -> Iterator[Row]:
     page.get_by_text("Run 1 finished").wait_for()
     timed = """tab => new Promise(done => {
       const app = document.querySelector('.stApp'), began = performance.now();
-      const watcher = new MutationObserver(() => app.dataset.testScriptState === 'notRunning' && (watcher.disconnect(), done(performance.now() - began)));
+      const finished = () => app.dataset.testScriptState === 'notRunning';
+      const watcher = new MutationObserver(() => finished() && (watcher.disconnect(), done(performance.now() - began)));
       watcher.observe(app, { attributeFilter: ['data-test-script-state'] });
       setTimeout(() => done(NaN), 5000);
       tab.click();

@@ -96,12 +96,13 @@ def drawings(folder: Path) -> dict[str, Array]:
     pen = [drawn(handwriting.from_pen_digit(row[:16].reshape(8, 2), int(row[16]), rng), 0.5) for row in table]
 
     arrays = {}
-    for name, (glyphs, labels, split) in {
+    sources: dict[str, tuple[list[Array] | Array, Array, Array]] = {
         "mnist": mnist(folder),
         "pen": (pen, table[:, 16], split_of(len(pen) - 700, 700)),
         "generated": (generated, digits, split_of(50_000, 1000)),
         "others": (others, np.full(len(others), NO_CLASS), split_of(18_000, 300)),
-    }.items():
+    }
+    for name, (glyphs, labels, split) in sources.items():
         values = CENTRED.of_glyphs(glyphs)
         arrays[f"{name}_pixels"] = values[:, :200] << 4 | values[:, 200:]
         arrays[f"{name}_labels"], arrays[f"{name}_split"] = labels.astype(np.int8), split

@@ -1,5 +1,6 @@
 """Options and output that several commands share."""
 
+import sys
 from collections.abc import Callable
 from typing import Any, get_args
 
@@ -59,8 +60,12 @@ def plain(name: str, value: Any) -> str:
     return "".join(character if character.isprintable() else "?" for character in str(value))  # No terminal codes.
 
 
-def progress_bar(total: int, unit: str) -> Any:
+def progress_bar(total: int, label: str) -> Any:
     """Silent unless a person is watching."""
-    from tqdm import tqdm
+    return click.progressbar(length=total, label=label, show_pos=True, file=sys.stderr, hidden=not sys.stderr.isatty())
 
-    return tqdm(total=total, unit=unit, disable=None, leave=False)
+
+def clear_bar() -> None:
+    """Makes room for a line of results."""
+    if sys.stderr.isatty():
+        click.echo("\r\033[K", nl=False, err=True)

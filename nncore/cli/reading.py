@@ -21,17 +21,17 @@ files = click.argument("files", nargs=-1, required=True, metavar="FILE...")
 def predict(files: tuple[str, ...], model: str, as_json: bool, **options: Any) -> None:
     """Read pictures, drawings or rows of data: a line for each, in order."""
     network, hints = nncore.load_model(model), common.take_hints(options)
-    with common.progress_bar(len(files), "file") as bar:
+    with common.progress_bar(len(files), "Files") as bar:
         for file in files:
             readings = nncore.predict(network, file, **hints)
-            bar.clear()
+            common.clear_bar()
             for number, reading in enumerate(readings, 1):
                 if as_json:
                     common.show(reading.as_json(), as_json)
                 else:
                     place = f"{file} #{number}" if len(readings) > 1 else file
                     click.echo(common.plain("", f"{place}: {_in_words(reading, network)}"))
-            bar.update()
+            bar.update(1)
 
 
 def _in_words(reading: nncore.Reading, model: nncore.Model) -> str:
@@ -67,7 +67,7 @@ def _matrix(confusion: dict[str, dict[str, int]], classes: tuple[str, ...]) -> s
 
 
 @click.command()
-@click.argument("file")
+@click.argument("Files")
 @common.hints
 @common.as_json
 def data(file: str, as_json: bool, **options: Any) -> None:

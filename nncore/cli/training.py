@@ -52,7 +52,7 @@ def _prepared(options: dict[str, Any], base: Recipe | None = None) -> tuple[Reci
 def train(start: str | None, out: str | None, test: bool, as_json: bool, **options: Any) -> int:
     """Train a network. Ctrl-C keeps it as far as it got."""
     model = load_model(start) if start else None
-    run = Run(*_prepared(options, model and model.recipe.settled()), model)
+    run = Run(*_prepared(options, model.recipe.settled() if model else None), model)
     if out:
         check_writable(out)
         if writer := WRITERS.get(Path(out).suffix.lower()):
@@ -65,8 +65,8 @@ def train(start: str | None, out: str | None, test: bool, as_json: bool, **optio
             training.measure()
             raise Stop("stopped")
 
-    with common.progress_bar(run.recipe.epochs, "epoch") as bar:
-        run.train(stop_if_interrupted, lambda run: bar.update(int(run.history[-1].epoch) - bar.n))
+    with common.progress_bar(run.recipe.epochs, "Epochs") as bar:
+        run.train(stop_if_interrupted, lambda run: bar.update(int(run.history[-1].epoch) - bar.pos))
 
     # An unfinished network never takes the place of a file that is already there.
     unfinished = run.outcome in ("stopped", "diverged")
@@ -111,7 +111,7 @@ def sweep(
     cells: list[sweeps.Cell] = []
     try:
         with (
-            common.progress_bar(len(recipes), "run") as bar,
+            common.progress_bar(len(recipes), "Runs") as bar,
             closing(sweeps.run_cells(recipes, sweeps.finder(dataset))) as results,
         ):
             for cell in results:
@@ -119,14 +119,14 @@ def sweep(
                 if out:
                     ordered = sorted(cells, key=lambda cell: recipes.index(cell.recipe))
                     write_bytes(out, to_csv([cell.row(varied) for cell in ordered]).encode())
-                bar.clear()
+                common.clear_bar()
                 row = cell.row(varied)
                 if as_json:
                     common.show(row, as_json)
                 else:
                     score = "validation_accuracy" if dataset.classes else "validation_cost"
                     click.echo("  ".join(f"{k} {common.plain(k, row[k])}" for k in (*varied, "seed", score, "outcome")))
-                bar.update()
+                bar.update(1)
     except KeyboardInterrupt:
         click.echo(f"Interrupted after {len(cells)} of {len(recipes)} runs.", err=True)
         return INTERRUPTED

@@ -69,11 +69,10 @@ class Training:
     plan: Plan
     classify: bool = True
     differentiate: backprop.Differentiate = backprop.differentiate
-    # Gives one epoch's examples, in chunks of a given size; augmentation replaces it.
-    chunks: Callable[[Examples, int, np.random.Generator], Iterator[Chunk]] = lambda examples, size, rng: (
-        examples.chunks(size)
-    )
-    on_step: Callable[[], None] = lambda: None
+    augment: Callable[[Examples, int, np.random.Generator], Iterator[Chunk]] | None = None  # In place of `chunks`.
+    on_step: Callable[["Training"], None] = lambda training: None
+    # Within the step of a large batch, which can take seconds.
+    on_chunk: Callable[["Training"], None] = lambda training: None
     on_progress: Callable[[Progress], None] = lambda progress: None
 
     step: int = field(default=0, init=False)
@@ -97,7 +96,7 @@ class Training:
             self.latest = self._first = self._best = self._snapshot()
             try:
                 self.on_progress(self.latest)
-                self.on_step()
+                self.on_step(self)
                 if self.plan.optimizer in SCIPY_METHODS:
                     self._minimise()
                 else:
@@ -129,13 +128,17 @@ class Training:
     def _gradients(self, examples: Examples, rng: np.random.Generator) -> Iterator[None]:
         """Computes the gradient of each batch in turn."""
         size, count = self.batch_size, len(examples)
+
+        def chunks(some: Examples, length: int) -> Iterator[Chunk]:
+            return self.augment(some, length, rng) if self.augment else some.chunks(length)
+
         if size > CHUNK:
             for start in range(0, count, size):
                 batch = examples[start : start + size]
-                self._accumulate(self.chunks(batch, CHUNK, rng), len(batch))
+                self._accumulate(chunks(batch, CHUNK), len(batch))
                 yield
             return
-        for inputs, targets in self.chunks(examples, CHUNK // size * size, rng):
+        for inputs, targets in chunks(examples, CHUNK // size * size):
             for start in range(0, len(inputs), size):
                 end, decay = start + size, self.plan.l2 / count
                 self.differentiate(self.network, inputs[start:end], targets[start:end], decay, self._gradient)
@@ -147,6 +150,7 @@ class Training:
         total, cost = self._gradient.parameters, backprop.penalty(self.network, decay)
         total[...] = 0
         for inputs, targets in chunks:
+            self.on_chunk(self)
             z = self.differentiate(self.network, inputs, targets, decay, self._part)
             total += len(inputs) / count * self._part.parameters
             cost += float(self.network.architecture.head.cost(z, targets).sum(dtype=np.float64)) / count
@@ -187,7 +191,7 @@ class Training:
         if self.step % self._between_checkpoints == 0 or self.step == self.steps:
             self.measure()
             self._judge(self.latest)
-        self.on_step()
+        self.on_step(self)
 
     def _judge(self, now: Progress) -> None:
         most = BLOWN_UP * max(self._first.train.cost, 1)

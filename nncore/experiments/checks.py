@@ -1,6 +1,7 @@
 """The gradient check of a model, with or without a planted mistake."""
 
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -38,7 +39,7 @@ def work_per_example(architecture: Architecture) -> int:
     sizes, total = architecture.sizes, 0
     for index in range(1, len(sizes)):
         later = sizes[index + 1 :] or sizes[-1:]
-        rest = 50 * sum(later) + sum(a * b for a, b in zip(later, later[1:], strict=False))
+        rest = 50 * sum(later) + sum(a * b for a, b in pairwise(later))
         total += 4 * sizes[index - 1] * sizes[index] * rest
     return total
 

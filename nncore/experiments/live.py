@@ -93,7 +93,9 @@ class LiveRun(Run):
 
     def _work(self) -> None:
         try:
-            self.train(self._after_step, self._after_point)
+            self.train(self._after_step, self._after_point, self._within_step)
+            if self.kept is self.history[-1] and self.moments[-1:] != [len(self.history) - 1]:
+                self._keep_moment()
         except Exception:
             _log.exception("A run failed")
             self.outcome = "failed"
@@ -104,10 +106,27 @@ class LiveRun(Run):
     def _after_point(self, _: Run) -> None:
         self._measured = time.perf_counter()
         done = math.sqrt(self.history[-1].epoch / self.recipe.epochs)
-        if done * (self.most_moments - 1) >= len(self.moments) and self.file.parent.exists():
+        if done * (self.most_moments - 1) >= len(self.moments):
+            self._keep_moment()
+
+    def _keep_moment(self) -> None:
+        if self.file.parent.exists():  # It is gone once the visitor is.
             with self.file.open("ab") as file:
                 self.network.parameters.tofile(file)
             self.moments.append(len(self.history) - 1)
+
+    def _within_step(self, training: Training) -> None:
+        if self._stopping:
+            raise Stop("stopped")
+        if (now := time.perf_counter()) > self._since + 10 * SLICE:
+            self._give_way(now)
+            self._since = time.perf_counter()
+            training.idle += self._since - now
+
+    def _give_way(self, now: float) -> None:
+        """Resting n - 1 times as long as it worked gives each of n runs an equal share of one core,
+        whatever the size of their networks, and leaves the other core to the page."""
+        self._rest((now - self._since) * len(_working - {self}))
 
     def _after_step(self, training: Training) -> None:
         """Called after every step, so it leaves at once unless a frame or a turn is over."""
@@ -125,9 +144,7 @@ class LiveRun(Run):
             self._spent = time.perf_counter() - now
 
         waiting_from = time.perf_counter()
-        # Resting n - 1 times as long as it worked gives each of n runs an equal share of one core,
-        # whatever the size of their networks, and leaves the other core to the page.
-        self._rest((waiting_from - self._since) * len(_working - {self}))
+        self._give_way(waiting_from)
         if frame_over and duration:
             _working.discard(self)
             self._rest(self._due - time.perf_counter())

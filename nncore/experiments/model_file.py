@@ -102,7 +102,7 @@ def to_mat(model: Model) -> bytes:
     recipe, transform = model.recipe, model.transform
     if not fits_mat(model):
         raise InputError("The course's .mat layout holds only networks with sigmoids throughout; use ONNX.")
-    thetas = []
+    thetas: list[Array] = []
     for weights, biases in model.network.copy(np.float64).layers:
         biases = biases if recipe.biases else np.zeros(len(weights))
         if not thetas:  # The course has no input offset, so it moves into the biases.

@@ -48,8 +48,8 @@ def examples_for(examples: Examples, network: Network) -> Examples:
 def check_recipe(recipe: Recipe, dataset: Dataset) -> None:
     """Refuses what cannot work on this data, before any memory or time is spent."""
     architecture = architecture_for(recipe, dataset.transform, dataset.classes)
-    if recipe.optimizer == "bfgs":
-        limits.BFGS_WEIGHTS.check(architecture.count)
+    if recipe.optimizer in SCIPY_METHODS:
+        (limits.BFGS_WEIGHTS if recipe.optimizer == "bfgs" else limits.LBFGS_WEIGHTS).check(architecture.count)
     if recipe.augmentation and dataset.transform.kind == "table":
         raise InputError("Augmentation bends pictures, but this data is a table; set it to 0.")
     if recipe.augmentation and recipe.optimizer in SCIPY_METHODS:
@@ -78,6 +78,7 @@ class Run:
         self,
         on_step: Callable[[Training], None] = lambda training: None,
         on_point: Callable[["Run"], None] = lambda run: None,
+        on_chunk: Callable[[Training], None] = lambda training: None,
     ) -> Self:
         recipe = self.recipe
         training = Training(
@@ -86,10 +87,10 @@ class Run:
         if recipe.bug != "none":
             training.differentiate = MISTAKES[recipe.bug].differentiate
         if recipe.augmentation:
-            training.chunks = Bend(self.dataset.transform.shape, recipe.augmentation)
+            training.augment = Bend(self.dataset.transform.shape, recipe.augmentation)
         applied = 0
 
-        def stepped() -> None:
+        def stepped(training: Training) -> None:
             nonlocal applied
             on_step(training)
             while applied < len(changes := self.recipe.changes) and changes[applied].step <= training.step:
@@ -102,7 +103,7 @@ class Run:
             self.history.append(Point(*when, *progress.train, *progress.validation, progress.penalty))
             on_point(self)
 
-        training.on_step, training.on_progress = stepped, measured
+        training.on_step, training.on_progress, training.on_chunk = stepped, measured, on_chunk
         outcome = training.run()
         self.network, self.kept_step = training.latest.network, training.latest.step
         self.outcome = outcome
@@ -157,4 +158,5 @@ def train(
     **settings: Any,
 ) -> Run:
     """Trains a network, from random weights or from `start`, and returns the finished run."""
-    return Run(*prepare(recipe or (start and start.recipe.settled()), data, settings), start).train(on_point=on_point)
+    recipe = recipe or (start.recipe.settled() if start else None)
+    return Run(*prepare(recipe, data, settings), start).train(on_point=on_point)

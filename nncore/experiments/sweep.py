@@ -126,7 +126,7 @@ def _cell(recipe: Recipe, dataset: Dataset | None, permit: Path | None) -> Cell 
             if not permit.exists():
                 raise Stop("stopped")
 
-    run = Run(recipe, dataset or bundled(recipe.data)).train(stop_if_told)
+    run = Run(recipe, dataset or bundled(recipe.data)).train(stop_if_told, on_chunk=stop_if_told)
     return None if run.outcome == "stopped" else Cell(recipe, run.summary(test=True), run.history)
 
 

@@ -6,6 +6,7 @@ Only geometry decides, so the grouping holds still while a network is learning.
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
@@ -54,7 +55,7 @@ def characters(marks: Sequence[Array]) -> list[list[int]]:
     groups = _without_specks([_Group([index], mark) for index, mark in enumerate(marks)])
     groups.sort(key=lambda group: group.left + group.right)
     while len(groups) > 1:
-        pulls = [_pull(left, right) for left, right in zip(groups, groups[1:], strict=False)]
+        pulls = [_pull(left, right) for left, right in pairwise(groups)]
         strongest = int(np.argmax(pulls))
         if not pulls[strongest]:
             break

@@ -31,7 +31,7 @@ def glyphs_of_picture(picture: Image.Image) -> list[Array]:
 
 def _opaque(picture: Image.Image) -> Array:
     """Colour planes from 0 to 1. Where there is transparency, what is opaque is either ink or paper."""
-    planes = np.moveaxis(np.atleast_3d(picture), 2, 0).astype(np.float32) / 255
+    planes = np.moveaxis(np.atleast_3d(np.asarray(picture)), 2, 0).astype(np.float32) / 255
     if len(planes) < 4:
         return planes
     colours, alpha = planes[:3], planes[3]

@@ -14,6 +14,7 @@ from nncore.engine.arrays import Array
 SIDE = 20
 REACH = 2.2  # The frame spans this many standard deviations of the ink, each way from its centre.
 WIDEN = 0.3  # How far a narrow character is stretched towards a square, from 0 to 1.
+INK = 80  # The length of every picture, as a vector of greys: thin and thick pens then weigh the same.
 GREYS = 15  # Few grey levels lose no accuracy, and halve the bundled data.
 
 
@@ -63,7 +64,7 @@ class Transform:
 
     def of_photo(self, picture: Image.Image) -> Array:
         picture = picture.convert("RGB" if len(self.shape) == 3 else "L").resize((self.shape[-1], self.shape[-2]))
-        return np.moveaxis(np.atleast_3d(picture), 2, 0).ravel()
+        return np.moveaxis(np.atleast_3d(np.asarray(picture)), 2, 0).ravel()
 
     def of_table(self, rows: Array) -> Array:
         return (rows - np.array(self.mean, rows.dtype)) / np.array(self.scale, rows.dtype)
@@ -98,7 +99,7 @@ def centred(glyph: Array) -> Array:
     back = (across, slant * down, centre_x - SIDE * (across + slant * down), 0, down, centre_y - SIDE * down)
     frame = Image.fromarray(glyph).transform((2 * SIDE,) * 2, Image.Transform.AFFINE, back, Image.Resampling.BILINEAR)
     grey = np.asarray(frame.reduce(2), np.float32)
-    return np.minimum(grey * (80 / max(np.linalg.norm(grey), 1)) + 0.5, GREYS).astype(np.uint8)
+    return np.minimum(grey * (INK / max(float(np.linalg.norm(grey)), 1)) + 0.5, GREYS).astype(np.uint8)
 
 
 def like_mnist(glyph: Array) -> Array:

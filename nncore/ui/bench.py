@@ -44,7 +44,7 @@ def pad(name: str) -> None:
                 stroke_width=12, stroke_color="white", update_streamlit=False, height=PAD, width=PAD, key="ink"
             )
         buttons = '<button class="undo">Undo</button><button class="clear">Clear</button>'
-        answer = _answer(name, shown and shown.model, 'data-testid="prediction"')
+        answer = _answer(name, shown.model if shown else None, 'data-testid="prediction"')
         widgets.mount(f"{name}-pad", f'<lab-pad bench="{name}">{buttons}</lab-pad>{answer}')
 
 
@@ -132,7 +132,8 @@ def weights_panel(name: str, height: str, excited: bool = False) -> str:
     key = '<span><i class="frame"></i> excited by your drawing</span>' * excited
     sheet = slot(f"{name}-tiles") + slot(f"{name}-excited") * excited
     footer = f"<small>{slot(f'{name}-key')}{key}</small>"
-    return f'<div class="lab-weights" style="--height:{height}">{slot(f"{name}-title")}<div class="sheet">{sheet}</div>{footer}</div>'
+    body = f'{slot(f"{name}-title")}<div class="sheet">{sheet}</div>{footer}'
+    return f'<div class="lab-weights" style="--height:{height}">{body}</div>'
 
 
 def board(name: str, parts: Sequence[str], height: str = "300px", excited: bool = False, columns: int = 2) -> None:

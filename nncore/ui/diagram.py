@@ -25,9 +25,7 @@ def diagram(
                 (x1, y1), (x2, y2) = centre(layer, source), centre(layer + 1, unit)
                 on = lit == ((layer + 1, unit) if side < 0 else (layer, source)) and side
                 look = f'stroke="{POSITIVE if weight > 0 else NEGATIVE}" stroke-width="{1 + 30 * abs(weight):.1f}"'
-                parts.append(
-                    f'<line x1="{x1 + RADIUS}" y1="{y1}" x2="{x2 - RADIUS}" y2="{y2}" {look} opacity="{1 if on else 0.22}"/>'
-                )
+                parts.append(f'<path d="M{x1 + RADIUS} {y1}L{x2 - RADIUS} {y2}" {look} opacity="{1 if on else 0.22}"/>')
     for layer, (title, size) in enumerate(zip(("Inputs", "Hidden", "Outputs"), sizes, strict=True)):
         parts.append(f'<text x="{centre(layer, 0)[0]}" y="14" font-weight="600">{title}</text>')
         value, delta = values[layer], deltas[layer]
@@ -38,4 +36,5 @@ def diagram(
             parts.append(f'<text x="{x}" y="{y + 5}">{"" if value is None else f"{value[unit]:.3f}"}</text>')
             if delta is not None:
                 parts.append(f'<text x="{x}" y="{y + RADIUS + 14}" font-weight="700">δ {delta[unit]:.4f}</text>')
-    return f'<svg class="lab-diagram" viewBox="0 0 {WIDTH} {HEIGHT + 8}" role="img" aria-label="The network">{"".join(parts)}</svg>'
+    frame = f'class="lab-diagram" viewBox="0 0 {WIDTH} {HEIGHT + 8}" role="img" aria-label="The network"'
+    return f"<svg {frame}>{''.join(parts)}</svg>"

@@ -29,7 +29,7 @@ def _listen(host: str, port: int | None) -> socket.socket:
 
 
 def _flattened(table: dict[str, Any], prefix: str = "") -> dict[str, Any]:
-    options = {}
+    options: dict[str, Any] = {}
     for name, value in table.items():
         options |= _flattened(value, f"{prefix}{name}.") if isinstance(value, dict) else {prefix + name: value}
     return options

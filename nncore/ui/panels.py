@@ -43,9 +43,9 @@ def answer(model: Model | None, reading: Reading, message: str = "") -> dict[str
     if len(reading.inputs) > 1:
         sure += f" Showing the last of {len(reading.inputs)}."
     note = sure if reading.recognised else f"<b>{model.refusal.capitalize()}.</b> No output is high enough."
-    size = f"font-size:{min(1, 2.2 / len(reading.label)):.2f}em"
+    look = f'class="{"" if reading.recognised else "doubt"}" style="font-size:{min(1, 2.2 / len(reading.label)):.2f}em"'
     slots |= {
-        "prediction": f'<span class="{"" if reading.recognised else "doubt"}" style="{size}">{escape(reading.label)}</span>',
+        "prediction": f"<span {look}>{escape(reading.label)}</span>",
         "kind": "Answer" if reading.recognised else "Nearest guess",
         "note": escape(message) or note,
         "bars": "".join(_bar(value, value == outputs.max()) for value in outputs[: MOST_BARS * bool(model.classes)]),
@@ -60,17 +60,14 @@ def answer(model: Model | None, reading: Reading, message: str = "") -> dict[str
 
 def _bar(value: float, best: bool) -> str:
     label = f"{value:.2f}".replace("0.", ".").replace("1.00", "1.0")
-    return f'<div class="{"best" if best else ""}">{label}<i style="height:{np.clip(value, 0, 1) * 44 + 1:.0f}px"></i></div>'
+    height = np.clip(value, 0, 1) * 44 + 1
+    return f'<div class="{"best" if best else ""}">{label}<i style="height:{height:.0f}px"></i></div>'
 
 
 def class_row(model: Model, teachable: bool) -> str:
-    names = [escape(name) for name in model.classes[:MOST_BARS]]
-    return "".join(
-        f'<button data-action="teach" data-label="{name}" aria-label="That was a {name}" title="That was a {name}">{name}</button>'
-        if teachable
-        else f"<span>{name}</span>"
-        for name in names
-    )
+    button = '<button data-action="teach" data-label="{0}" aria-label="That was a {0}" title="Teach it">{0}</button>'
+    cell = button if teachable else "<span>{0}</span>"
+    return "".join(cell.format(escape(name)) for name in model.classes[:MOST_BARS])
 
 
 def teach_hint(taught: int, teachable: bool) -> str:
@@ -81,13 +78,15 @@ def teach_hint(taught: int, teachable: bool) -> str:
 def weights(name: str, model: Model) -> dict[str, str]:
     first, shape = model.network.layers[0].weights, model.transform.shape
     picture, limit = pictures.tiles(first, shape)
-    shown = pictures.Grid.of(len(first), shape).count
+    shown = pictures.Grid.of(len(first), shape).units
     units = f"{'hidden' if model.recipe.hidden else 'output'} unit"
     count = f"each {units}" if shown == len(first) else f"the first {shown} {units}s"
     return {
         "tiles": image(picture, f"The weights of {count}"),
         "title": f"<b>Weights of {count}</b> · {escape(name)}, {model.shape}",
-        "key": colour_key(limit, "weight", colour=len(shape) == 3),
+        "key": colour_key(
+            limit, "weight" if len(shape) > 1 else "a stripe for each input: weight", colour=len(shape) == 3
+        ),
     }
 
 
@@ -104,10 +103,11 @@ def excited(model: Model, reading: Reading) -> str:
     with np.errstate(all="ignore"):
         active = model.network.forward(reading.inputs[-1:])[0][1][0]
     grid = pictures.Grid.of(len(active), model.transform.shape)
-    on = np.flatnonzero(active[: grid.count] > 0.5 * max(active.max(), 1))
+    on = np.flatnonzero(active[: grid.units] > 0.5 * max(active.max(), 1))
     width, height = grid.width - pictures.GAP + 1, grid.height - pictures.GAP + 1
-    path = "".join(f"M{x - 0.5} {y - 0.5}h{width}v{height}h-{width}z" for x, y in map(grid.corner, on))
-    return f'<svg viewBox="0 0 {grid.size[0]} {grid.size[1]}" role="img" aria-label="{len(on)} units are excited"><path d="{path}"/></svg>'
+    path = "".join(f"M{x - 0.5} {y - 0.5}h{width}v{height}h-{width}z" for x, y in map(grid.corner, on.tolist()))
+    frame = f'viewBox="0 0 {grid.size[0]} {grid.size[1]}" role="img" aria-label="{len(on)} units are excited"'
+    return f'<svg {frame}><path d="{path}"/></svg>'
 
 
 def status(run: LiveRun | None) -> str:
@@ -133,9 +133,10 @@ def summary(found: Mapping[str, Any]) -> str:
     """What was understood of a data file."""
     classes = [f"{name} ({count:,})" for name, count in found["classes"].items()]
     shape = "×".join(map(str, found["shape"])) if len(found["shape"]) > 1 else ""
+    kind = "rows" if found["kind"] == "table" else found["kind"]
     rows = {
         "File": found["name"],
-        "Examples": f"{found['examples']:,} {shape} {'rows' if found['kind'] == 'table' else found['kind']}, {found['features']:,} inputs each",
+        "Examples": f"{found['examples']:,} {shape} {kind}, {found['features']:,} inputs each",
         "Labels": ", ".join(classes[:30]) + "…" * (len(classes) > 30)
         or ("a number to predict" if found["target"] else "none"),
         "Label column": found["label_column"],

@@ -49,7 +49,7 @@ def signed(values: Array, limit: float) -> Image.Image:
 class Grid(NamedTuple):
     """Where each unit's tile lies."""
 
-    count: int
+    units: int
     columns: int
     width: int
     height: int
@@ -62,7 +62,7 @@ class Grid(NamedTuple):
 
     @property
     def size(self) -> tuple[int, int]:
-        return self.columns * self.width + GAP, math.ceil(self.count / self.columns) * self.height + GAP
+        return self.columns * self.width + GAP, math.ceil(self.units / self.columns) * self.height + GAP
 
     def corner(self, unit: int) -> tuple[int, int]:
         return unit % self.columns * self.width + GAP, unit // self.columns * self.height + GAP
@@ -84,13 +84,13 @@ def tiles(weights: Array, shape: tuple[int, ...], limit: float | None = None) ->
     For a table, a tile is a row of stripes, one for each column.
     """
     grid, (height, width) = Grid.of(len(weights), shape), _tile_shape(shape)
-    weights = weights[: grid.count]
+    weights = weights[: grid.units]
     if limit is None:
         sizes = np.abs(weights.ravel()[:: weights.size // 5000 + 1])
         limit = float(np.partition(sizes, -len(sizes) // 100)[-len(sizes) // 100])
     if len(shape) == 1:
         weights = np.tile(weights[:, np.arange(width) * shape[0] // width], height)
-    weights = weights.reshape(grid.count, -1, height, width)
+    weights = weights.reshape(grid.units, -1, height, width)
     sheet = np.full((weights.shape[1], *grid.size[::-1]), np.nan, np.float32)
     for unit, tile in enumerate(weights):
         x, y = grid.corner(unit)

@@ -138,7 +138,7 @@ async def lifespan(app: object) -> AsyncIterator[None]:
         tidying.cancel()
         visitors.close_all()
         for worker in multiprocessing.active_children():
-            worker.kill()
+            worker.terminate()
 
 
 ROUTES = [

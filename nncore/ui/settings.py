@@ -53,7 +53,8 @@ def _widget(setting: Setting) -> None:
     space = widgets.workspace()
     value = space.recipe[setting.name]
     shown = setting.text(value) if isinstance(value, tuple | bool) else value
-    common = widgets.bound(setting.name, shown, partial(space.change_setting, setting.name)) | {"help": setting.help}
+    common = widgets.bound(setting.name, shown, partial(space.change_setting, setting.name))
+    common["help"] = setting.help
     if setting.name == "data":
         st.selectbox(setting.label, list(dict.fromkeys([*BUNDLED, *space.datasets, value])), **common)
     elif setting.choices or isinstance(value, bool):

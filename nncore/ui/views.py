@@ -4,6 +4,7 @@ import asyncio
 import time
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import msgspec
 
@@ -24,6 +25,7 @@ Slots = dict[str, Any]
 
 QUICK_CHECK = 3e8  # A check of less work an example than this runs by itself; a larger one waits for a click.
 _quick_checks, _large_checks = ThreadPoolExecutor(1, "check"), ThreadPoolExecutor(1, "large-check")
+_pens: WeakKeyDictionary["Pad", float] = WeakKeyDictionary()  # When each last moved.
 
 
 class Request(msgspec.Struct):
@@ -61,10 +63,11 @@ class View:
 class Pad(View):
     """Reads the drawing. It belongs to this socket, so each tab's answer matches that tab's ink."""
 
-    pens: dict[int, float] = {}  # noqa: RUF012 - shared on purpose: when each pad last moved.
-    strokes: list[Array] = []  # noqa: RUF012 - replaced, never changed.
-    glyphs: list[Array] = []  # noqa: RUF012
-    message = ""
+    def __init__(self, workspace: Workspace, bench: str) -> None:
+        super().__init__(workspace, bench)
+        self.strokes: list[Array] = []
+        self.glyphs: list[Array] = []
+        self.message = ""
 
     async def slots(self, request: Request) -> tuple[Slots, float]:
         began, shown = time.perf_counter(), self.bench.shown
@@ -74,9 +77,10 @@ class Pad(View):
         slots = await asyncio.to_thread(self._answer, request) if heavy else self._answer(request)
 
         # With many pens moving, mid-stroke answers come less often. A lifted pen never waits.
-        Pad.pens = {pad: moved for pad, moved in Pad.pens.items() if moved > began - 1}
-        Pad.pens |= {id(self): began} if request.drawing else {}
-        return slots, max(0.005 * (len(Pad.pens) - 1), 2 * (time.perf_counter() - began) * bool(heavy))
+        if request.drawing:
+            _pens[self] = began
+        others = sum(moved > began - 1 for pad, moved in _pens.items() if pad is not self)
+        return slots, max(0.005 * others, 2 * (time.perf_counter() - began) * bool(heavy))
 
     def _answer(self, request: Request) -> Slots:
         try:

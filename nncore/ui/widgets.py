@@ -11,6 +11,10 @@ import msgspec
 import streamlit as st
 
 from nncore.errors import InputError
+from nncore.experiments import model_file
+from nncore.experiments.live import LiveSweep
+from nncore.experiments.model import Model
+from nncore.experiments.recipe import Recipe
 from nncore.ui import visitors
 from nncore.ui.charts import Figure
 from nncore.ui.workspace import Workspace
@@ -96,9 +100,13 @@ def last_problem() -> None:
 
 
 def go(path: str) -> None:
-    """For a callback: moves to another page in the run that follows it."""
-    if "problem" not in st.session_state:
-        st.session_state["destination"] = path
+    """Moves to another page at the start of Streamlit's next run."""
+    st.session_state["destination"] = path
+
+
+def train_and_watch(recipe: Recipe, **options: Any) -> None:
+    workspace().train(recipe, **options)
+    go("draw")
 
 
 def tabs(views: Mapping[str, Callable[..., None]], *arguments: Any) -> None:
@@ -129,3 +137,33 @@ def uploader(label: str, key: str, take: Callable[[Any], None], **options: Any) 
 def download(label: str, name: str, content: Callable[[], str | bytes], **options: Any) -> None:
     """The file is made only when it is asked for."""
     st.download_button(label, content, name, on_click="ignore", key=f"download-{name}", **options)
+
+
+def model_downloads(model: Model, stem: str) -> None:
+    with st.container(horizontal=True):
+        download("Model file (.npz)", f"{stem}.npz", lambda: model_file.to_npz(model), type="primary")
+        download("ONNX", f"{stem}.onnx", lambda: model_file.to_onnx(model))
+        words = "The layout of Ng's course, for networks with sigmoids throughout."
+        download(
+            "Octave (.mat)",
+            f"{stem}.mat",
+            lambda: model_file.to_mat(model),
+            disabled=not model_file.fits_mat(model),
+            help=words,
+        )
+
+
+def sweep_progress(sweep: LiveSweep, outcome_drawn: str | None) -> None:
+    """For a fragment that repeats while the sweep runs."""
+    if sweep.outcome != outcome_drawn:
+        st.rerun()
+    with st.container(horizontal=True, vertical_alignment="center"):
+        done, total = len(sweep.cells), len(sweep.recipes)
+        st.progress(done / total, f"{done} of {total} runs" + (f", {sweep.outcome}" if sweep.outcome else ""))
+        if not sweep.outcome:
+            st.button("Cancel", on_click=sweep.stop, help="The runs that have finished are kept.")
+            return
+        with st.popover("Delete"):
+            if st.button("Delete this sweep for good", type="primary"):
+                workspace().sweeps = [other for other in workspace().sweeps if other is not sweep]
+                st.rerun()

@@ -44,7 +44,7 @@ class Bench:
     def shown(self) -> Named | None:
         if self.ready:
             return Named(self.ready.title(), ready_made(self.ready))
-        return self.own or (self.run and Named(f"Run {self.run.number}", self.run.model))
+        return self.own or (Named(f"Run {self.run.number}", self.run.model) if self.run else None)
 
     @property
     def under_way(self) -> LiveRun | None:

@@ -31,7 +31,8 @@ def test_the_wheel_runs_by_itself_and_ctrl_c_stops_its_workers(visit, tmp_path):
         [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path], cwd=harness.HOME, check=True
     )
     zipfile.ZipFile(next(tmp_path.glob("*.whl"))).extractall(tmp_path)
-    with harness.server(cwd=tmp_path) as server:  # With -m, the unpacked copy comes first on the path.
+    # With -m, the unpacked copy comes first on the path.
+    with (tmp_path / "log").open("w") as log, harness.server(log=log, cwd=tmp_path) as server:
         draw(page := visit(url=server.url), s.THREE)
         answers(page, "3")
         assert listens_on(server.process) == {"127.0.0.1"}
@@ -42,6 +43,7 @@ def test_the_wheel_runs_by_itself_and_ctrl_c_stops_its_workers(visit, tmp_path):
         server.process.send_signal(signal.SIGINT)
         assert server.process.wait(20) == 0
     assert workers
+    assert "Traceback" not in (tmp_path / "log").read_text()
     assert not [each for each in psutil.wait_procs(workers, 5)[1] if each.status() != psutil.STATUS_ZOMBIE]
 
 

@@ -44,10 +44,10 @@ def read_files(files: Files, name: str, hints: Hints = _NO_HINTS) -> Contents:
             raise InputError("There are no examples in it.")
     contents.name = name
     labels = contents.labels
-    if contents.shape == (20, 20) and labels is not None and labels.dtype.kind == "U":
-        if "10" in labels and set(labels) <= {str(number) for number in range(1, 11)}:
-            contents.labels = np.where(labels == "10", "0", labels)
-            contents.notes.append("Label 10 was read as the digit 0, as in Ng's course.")
+    course = {str(number) for number in range(1, 11)}
+    if contents.shape == (20, 20) and labels is not None and {"10"} <= set(labels) <= course:
+        contents.labels = np.where(labels == "10", "0", labels)
+        contents.notes.append("Label 10 was read as the digit 0, as in Ng's course.")
     return contents
 
 
@@ -98,9 +98,9 @@ def _one(name: str, data: bytes, hints: Hints, nested: bool) -> Contents:
         return arrays.read_arrays({"x": arrays.load_npy(data)}, hints)
     if data[4:12] in (b"ftypheic", b"ftypheix", b"ftypmif1"):
         raise InputError("HEIC pictures are not read; save it as JPEG or PNG.")
-    if not name.lower().endswith((".csv", ".tsv", ".txt")) or b"\0" in data[:1000]:
-        if drawings.is_picture(data):
-            return Contents(drawings=[partial(drawings.open_picture, data, name)])
+    surely_text = name.lower().endswith((".csv", ".tsv", ".txt")) and b"\0" not in data[:1000]  # "BMI" starts a BMP.
+    if not surely_text and drawings.is_picture(data):
+        return Contents(drawings=[partial(drawings.open_picture, data, name)])
     if name.lower().endswith(_BINARY):
         raise InputError("The file is damaged, or is not the kind of file that its name says.")
     text = decode(data)

@@ -20,7 +20,7 @@ GREY = "rgba(128,128,128,0.22)"
 def numbers(values: Any) -> Any:
     """As lists for JSON, which has no NaN."""
     array = np.asarray(values, float)
-    return array.tolist() if np.isfinite(array).all() else np.where(np.isfinite(array), array, None).tolist()
+    return np.where(np.isfinite(array), array, np.array(None)).tolist()
 
 
 def label(text: str) -> str:

@@ -66,7 +66,13 @@ def curves(found: Mapping[str, Choice]) -> Figure:
         epochs = [points[0].epoch for points in moments]
         values = [[getattr(point, f"validation_{choice.measure}") for point in points] for points in moments]
         outline = [*map(max, values), *map(min, values[::-1])]
-        band = {"fill": "toself", "fillcolor": COLOURS[index], "opacity": 0.2, "mode": "none", "hoverinfo": "skip"}
+        band: dict[str, Any] = {
+            "fill": "toself",
+            "fillcolor": COLOURS[index],
+            "opacity": 0.2,
+            "mode": "none",
+            "hoverinfo": "skip",
+        }
         traces.append(line(name, epochs + epochs[::-1], outline, index, showlegend=False, legendgroup=index, **band))
         traces.append(line(name, epochs, [np.mean(each) for each in values], index, legendgroup=index))
     return figure(traces, axis("Epoch"), _score_axis(list(found.values())))

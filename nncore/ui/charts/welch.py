@@ -48,7 +48,8 @@ def surface(network: Network, paths: Mapping[str, Array]) -> Figure:
         traces.append(
             line(
                 name,
-                *some.T,
+                some[:, 0],
+                some[:, 1],
                 (5, 4)[index],
                 mode="lines+markers",
                 marker={"size": 5, "symbol": ("circle", "square")[index]},
@@ -73,6 +74,6 @@ def predictions(network: Network, marks: Mapping[str, Array]) -> Figure:
     scores = welch.scores(network, np.stack(np.meshgrid(sleep, study), axis=-1).reshape(-1, 2)).reshape(40, 40)
     traces = [_contour(sleep, study, scores, "Score", contours={"start": 40, "end": 100, "size": 5})]
     for index, (name, hours) in enumerate(marks.items()):
-        traces.append(dots(name, *hours.T, (5, 4)[index], 13, ("circle", "diamond")[index]))
+        traces.append(dots(name, hours[:, 0], hours[:, 1], (5, 4)[index], 13, ("circle", "diamond")[index]))
         traces[-1]["marker"]["line"] = {"color": "white", "width": 1.5}
     return figure(traces, axis("Hours of sleep", range=[0, 12]), axis("Hours of study", range=[0, 7]))

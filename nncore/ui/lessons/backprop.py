@@ -1,5 +1,6 @@
 """Backpropagation step by step, on the test network of Ng's course."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import streamlit as st
@@ -14,15 +15,14 @@ from nncore.ui import bench, settings, widgets
 from nncore.ui.diagram import diagram
 
 TITLE = "3. Backpropagation step by step"
+RATE = 0.5
 
 
 class Step(NamedTuple):
     words: str
     formulas: list[str]
-    forward: int  # How many layers have their values, counted from the inputs,
-    back: int  # and how many their deltas, counted from the outputs.
-    lit: tuple[int, int]
-    side: int
+    lit: tuple[int, int] = (-1, 0)  # The (layer, unit) to pick out,
+    side: int = 0  # with the connections into it (-1) or out of it (1).
 
 
 def show() -> None:
@@ -35,44 +35,81 @@ def _products(left: Array, right: Array) -> str:
     return r" \\ &\quad + ".join(" + ".join(terms[start : start + 2]) for start in range(0, len(terms), 2))
 
 
-def _steps(network: Network, x: Array, y: Array, j: int, k: int) -> tuple[list[Step], list[Array], list[Array]]:
-    """For hidden unit j and output k. Every number comes from the engine's own passes."""
-    (w1, b1), (w2, b2) = network.layers
-    gradient, outputs = network.copy(), network.outputs(x)
-    activations, z2 = network.forward(x)
-    d1, d2 = (
-        each[0]
-        for each in backprop.backward(network, activations, network.architecture.head.delta(outputs, y), gradient)
-    )
-    z1, h, a = network.weighted_sums(network.layers[0], x)[0], activations[1][0], outputs[0]
-    cost, slope = backprop.cost(network, x, y), gradient.layers[0].weights[j, 0]
-    numerical = network.architecture.split(numerical_gradient(network, x, y, 0.0))[0].weights[j, 0]
-    after = backprop.cost(Network(network.architecture, network.parameters - 0.5 * gradient.parameters), x, y)
-    hidden, output = f"_{{{j + 1}}}", f"_{{{k + 1}}}"
-    steps = [
-        Step("Choose a shape and small, unequal starting weights. One example goes into the inputs.",
-             [rf"x &= ({', '.join(f'{v:.3f}' for v in x[0])})", rf"y &= ({', '.join(f'{v:.0f}' for v in y[0])})"], 1, 0, (-1, 0), 0),
-        Step("**Forward.** Each hidden unit sums its weighted inputs and its bias, and squashes the sum.",
-             [rf"z{hidden} &= \textstyle\sum_i w_{{{j + 1}i}}\, x_i + b{hidden}", rf"&= {_products(w1[j], x[0])} + ({b1[j]:.3f}) = {z1[j]:.4f}",
-              rf"h{hidden} &= \sigma(z{hidden}) = {h[j]:.4f}"], 2, 0, (1, j), -1),
-        Step("**Forward.** The outputs do the same with the hidden units' values.",
-             [rf"z{output} &= \textstyle\sum_j w_{{{k + 1}j}}\, h_j + b{output}", rf"&= {_products(w2[k], h)} + ({b2[k]:.3f}) = {z2[0, k]:.4f}",
-              rf"a{output} &= \sigma(z{output}) = {a[k]:.4f}"], 3, 0, (2, k), -1),
-        Step("**Cost.** The right output should be 1, and the others 0.",
-             [r"J &= \textstyle\sum_k -y_k \log a_k - (1 - y_k) \log(1 - a_k)",
-              "&= " + " ".join(rf"-\log({v:.3f})" if t else rf"-\log(1 - {v:.3f})" for v, t in zip(a, y[0], strict=True)), f"&= {cost:.4f}"], 3, 0, (-1, 0), 0),
-        Step("**Backward.** A unit's delta is how fast the cost rises with its sum z. At an output, it is the error.",
-             [rf"\delta{output} &= a{output} - y{output} = {a[k]:.4f} - {y[0, k]:.0f} = {d2[k]:.4f}"], 3, 1, (2, k), 0),
-        Step("**Backward.** A hidden unit collects the deltas above it through the same weights, times its own slope.",
-             [rf"\delta{hidden} &= \big(\textstyle\sum_k w_{{k{j + 1}}}\, \delta_k\big)\; h{hidden} (1 - h{hidden})",
-              rf"&= \big({_products(w2[:, j], d2)}\big) \times {h[j]:.3f} \times {1 - h[j]:.3f}", f"&= {d1[j]:.5f}"], 3, 2, (1, j), 1),
-        Step("**Gradient and check.** A weight's slope is its unit's delta times its input. Nudging it must agree.",
-             [rf"\partial J / \partial w_{{{j + 1}1}} &= \delta{hidden}\, x_1 = ({d1[j]:.5f})({x[0, 0]:.3f}) = {slope:.8f}",
-              rf"\frac{{J(w + \varepsilon) - J(w - \varepsilon)}}{{2 \varepsilon}} &= {numerical:.8f}"], 3, 2, (1, j), -1),
-        Step("**Optimise.** Every weight moves against its slope, and the cost falls. Training is this, many times over.",
-             [rf"w_{{{j + 1}1}} &\leftarrow {w1[j, 0]:.5f} - 0.5\,({slope:.5f}) = {w1[j, 0] - 0.5 * slope:.5f}", rf"J &: {cost:.4f} \to {after:.4f}"], 3, 2, (1, j), -1),
-    ]  # fmt: skip
-    return steps, [x[0], h, a], [d1, d2]
+class Walk:
+    """One example's numbers, all from the engine's own passes, told for hidden unit j and output k."""
+
+    def __init__(self, network: Network, x: Array, y: Array, j: int, k: int) -> None:
+        self.network, self.x, self.y, self.j, self.k = network, x, y, j, k
+        activations, _ = network.forward(x)
+        outputs, self.gradient = network.outputs(x), network.copy()
+        deltas = backprop.backward(network, activations, network.architecture.head.delta(outputs, y), self.gradient)
+        self.values = [x[0], activations[1][0], outputs[0]]
+        self.deltas = [delta[0] for delta in deltas]
+        self.cost = backprop.cost(network, x, y)
+
+    def steps(self) -> list[Step]:
+        return [self.start(), *self.forward(), self.costed(), *self.backward(), *self.learn()]
+
+    def start(self) -> Step:
+        x, y = (", ".join(f"{value:.3g}" for value in row[0]) for row in (self.x, self.y))
+        words = "Choose a shape and small, unequal starting weights. One example goes into the inputs."
+        return Step(words, [f"x &= ({x})", f"y &= ({y})"])
+
+    def forward(self) -> Iterator[Step]:
+        for layer, unit, given, made, words in (
+            (0, self.j, "x", "h", "Each hidden unit sums its weighted inputs and its bias, and squashes the sum."),
+            (1, self.k, "h", "a", "The outputs do the same with the hidden units' values."),
+        ):
+            weights, biases = self.network.layers[layer]
+            z, n = self.network.weighted_sums(self.network.layers[layer], self.values[layer])[unit], unit + 1
+            formulas = [
+                rf"z_{n} &= \textstyle\sum_i w_{{{n}i}}\, {given}_i + b_{n}",
+                rf"&= {_products(weights[unit], self.values[layer])} + ({biases[unit]:.3f}) = {z:.4f}",
+                rf"{made}_{n} &= \sigma(z_{n}) = {self.values[layer + 1][unit]:.4f}",
+            ]
+            yield Step(f"**Forward.** {words}", formulas, (layer + 1, unit), -1)
+
+    def costed(self) -> Step:
+        pairs = zip(self.values[2], self.y[0], strict=True)
+        terms = " ".join(rf"-\log({a:.3f})" if y else rf"-\log(1 - {a:.3f})" for a, y in pairs)
+        formula = r"J &= \textstyle\sum_k -y_k \log a_k - (1 - y_k) \log(1 - a_k)"
+        words = "**Cost.** The right output should be 1, and the others 0."
+        return Step(words, [formula, f"&= {terms}", f"&= {self.cost:.4f}"])
+
+    def backward(self) -> Iterator[Step]:
+        j, k, (hidden, output) = self.j, self.k, self.deltas
+        a, n = self.values[2][k], k + 1
+        yield Step(
+            "**Backward.** A unit's delta is how fast the cost rises with its sum z. At an output, it is the error.",
+            [rf"\delta_{n} &= a_{n} - y_{n} = {a:.4f} - {self.y[0, k]:.0f} = {output[k]:.4f}"],
+            (2, k),
+        )
+        h, n, weights = self.values[1][j], j + 1, self.network.layers[1].weights[:, j]
+        formulas = [
+            rf"\delta_{n} &= \big(\textstyle\sum_k w_{{k{n}}}\, \delta_k\big)\; h_{n} (1 - h_{n})",
+            rf"&= \big({_products(weights, output)}\big) \times {h:.3f} \times {1 - h:.3f}",
+            f"&= {hidden[j]:.5f}",
+        ]
+        words = "**Backward.** A hidden unit collects the deltas above it through the same weights, times its slope."
+        yield Step(words, formulas, (1, j), 1)
+
+    def learn(self) -> Iterator[Step]:
+        network, j, name = self.network, self.j, f"w_{{{self.j + 1}1}}"
+        weight, slope = network.layers[0].weights[j, 0], self.gradient.layers[0].weights[j, 0]
+        numerical = network.architecture.split(numerical_gradient(network, self.x, self.y, 0.0))[0].weights[j, 0]
+        formulas = [
+            rf"\partial J / \partial {name} &= ({self.deltas[0][j]:.5f})({self.x[0, 0]:.3f}) = {slope:.8f}",
+            rf"\frac{{J(w + \varepsilon) - J(w - \varepsilon)}}{{2 \varepsilon}} &= {numerical:.8f}",
+        ]
+        words = "**Gradient and check.** A weight's slope is its unit's delta times its input. Nudging it must agree."
+        yield Step(words, formulas, (1, j), -1)
+        moved = Network(network.architecture, network.parameters - RATE * self.gradient.parameters)
+        formulas = [
+            rf"{name} &\leftarrow {weight:.5f} - {RATE}\,({slope:.5f}) = {moved.layers[0].weights[j, 0]:.5f}",
+            rf"J &: {self.cost:.4f} \to {backprop.cost(moved, self.x, self.y):.4f}",
+        ]
+        words = "**Optimise.** Every weight moves against its slope, and the cost falls. Training repeats this."
+        yield Step(words, formulas, (1, j), -1)
 
 
 def _walk() -> None:
@@ -86,7 +123,8 @@ def _walk() -> None:
                 st.selectbox(name, range(count), format_func=lambda n: str(n + 1), width=120)
                 for name, count in (("Example", 5), ("Hidden unit", 5), ("Output", 3))
             )
-    steps, values, deltas = _steps(network, inputs[example : example + 1], targets[example : example + 1], j, k)
+    walk = Walk(network, inputs[example : example + 1], targets[example : example + 1], j, k)
+    steps = walk.steps()
     at = st.session_state.setdefault("walk", 0)
     with controls:
         st.button("Back", on_click=st.session_state.update, kwargs={"walk": max(at - 1, 0)}, disabled=at == 0)
@@ -97,8 +135,9 @@ def _walk() -> None:
         st.markdown(step.words)
         st.latex(r"\begin{aligned}" + r" \\ ".join(step.formulas) + r"\end{aligned}")
     with left:
-        shown = [value if layer < step.forward else None for layer, value in enumerate(values)]
-        known = [None, *(delta if layer >= 2 - step.back else None for layer, delta in enumerate(deltas))]
+        # Values appear layer by layer in steps 1 to 3, and deltas, the other way, in steps 5 and 6.
+        shown = [value if layer <= at else None for layer, value in enumerate(walk.values)]
+        known = [None, *(delta if layer >= 5 - at else None for layer, delta in enumerate(walk.deltas))]
         widgets.mount("diagram", diagram(network, shown, known, step.lit, step.side))
         st.caption("Orange weights are positive and blue ones negative; thicker is larger. Biases are not drawn.")
 

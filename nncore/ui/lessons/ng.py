@@ -6,7 +6,6 @@ from nncore.experiments.classics.ng import PYTORCH_RUNS
 from nncore.experiments.live import LiveSweep
 from nncore.experiments.presets import preset
 from nncore.ui import bench, settings, widgets
-from nncore.ui.pages.sweep import progress
 
 TITLE = "1. Ng's digit network"
 RECIPES = [run.recipe for run in PYTORCH_RUNS]
@@ -20,7 +19,8 @@ def show() -> None:
         "at λ = 10: the tiles turn from noise to strokes, and the gap between training and validation narrows."
     )
     st.latex(
-        r"J = \frac1m \sum_{i,k} \big[-y_{ik} \log a_{ik} - (1 - y_{ik}) \log (1 - a_{ik})\big] + \frac{\lambda}{2m} \sum w^2"
+        r"J = \frac1m \sum_{i,k} \big[-y_{ik} \log a_{ik} - (1 - y_{ik}) \log (1 - a_{ik})\big] "
+        r"+ \frac{\lambda}{2m} \sum w^2"
     )
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
         l2 = st.select_slider("λ", [0, 0.3, 1, 3, 10, 30, 200], 1, width=280)
@@ -41,12 +41,12 @@ def show() -> None:
         st.button(
             "Repeat its runs here", on_click=widgets.attempt(space.sweep, RECIPES, ["lambda", "batch-size", "epochs"])
         )
-    st.fragment(_table, run_every=1 if sweep and not sweep.outcome else None)(sweep, sweep and sweep.outcome)
+    st.fragment(_table, run_every=1 if sweep and not sweep.outcome else None)(sweep, sweep.outcome if sweep else None)
 
 
 def _table(sweep: LiveSweep | None, outcome: str | None) -> None:
     if sweep:
-        progress(sweep, outcome)
+        widgets.sweep_progress(sweep, outcome)
     results = {cell.recipe: cell.result for cell in sweep.cells} if sweep else {}
     rows = [
         {

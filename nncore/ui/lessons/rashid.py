@@ -15,12 +15,14 @@ def show() -> None:
         pad = st.container(width=bench.PAD)
         with st.container(gap="xsmall"):
             st.markdown(
-                "Tariq Rashid's network has no biases, and learns from one MNIST digit at a time, in one pass. His rule "
+                "Tariq Rashid's network has no biases, and learns from one MNIST "
+                "digit at a time, in one pass. His rule "
                 "sends the error $e = a - y$ back without the output's slope, so it is not the gradient of his squared "
                 "error, and fails the check in the first layer. It learns about equally well."
             )
             st.latex(
-                r"\text{his: } \delta_h = (W^{T} e)\, h (1 - h) \qquad \text{true: } \delta_h = \big(W^{T} [e\, a (1 - a)]\big)\, h (1 - h)"
+                r"\text{his: } \delta_h = (W^{T} e)\, h (1 - h) \qquad "
+                r"\text{true: } \delta_h = \big(W^{T} [e\, a (1 - a)]\big)\, h (1 - h)"
             )
             with st.container(horizontal=True, vertical_alignment="bottom"):
                 bug = st.segmented_control(

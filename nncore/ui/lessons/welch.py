@@ -67,9 +67,16 @@ def _forward(seed: int) -> None:
         + _matrix("a_1", hidden)
     )
     st.latex(
-        _matrix("a_1", hidden) + _matrix("W_2", second.weights.T) + "=" + _matrix("z_2", z) + r"\xrightarrow{\sigma}"
-        + _matrix(r"\hat y", network.outputs(inputs)) + r"\quad" + _matrix("y", targets) + rf"\quad J = {welch.cost(network):.7f}"
-    )  # fmt: skip
+        _matrix("a_1", hidden)
+        + _matrix("W_2", second.weights.T)
+        + "="
+        + _matrix("z_2", z)
+        + r"\xrightarrow{\sigma}"
+        + _matrix(r"\hat y", network.outputs(inputs))
+        + r"\quad"
+        + _matrix("y", targets)
+        + rf"\quad J = {welch.cost(network):.7f}"
+    )
 
 
 def _one_weight(seed: int) -> None:
@@ -86,7 +93,8 @@ def _gradient(seed: int) -> None:
     left, right = st.columns(2, gap="medium")
     with left:
         st.markdown(
-            "The gradient points uphill. A step with it raises the cost; a step against it lowers it, unless it is too long."
+            "The gradient points uphill. A step with it raises the cost; "
+            "a step against it lowers it, unless it is too long."
         )
         widgets.chart("along", charts.along_gradient(network, st.slider("Step", 0.0, 30.0, 3.0, 0.5)), 260)
     with right:
@@ -100,7 +108,9 @@ def _descent(seed: int) -> None:
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
         rate = st.select_slider("Rate of descent", [0.3, 1, 3, 10, 30, 100], 3, width=260)
         st.caption(
-            "BFGS also estimates how the surface curves, so it needs far fewer steps. Some seeds end in a worse valley. The map is one flat slice through nine dimensions, with the paths' shadows on it.",
+            "BFGS also estimates how the surface curves, so it needs far fewer steps. "
+            "Some seeds end in a worse valley. The map is one flat slice through nine "
+            "dimensions, with the paths' shadows on it.",
             width="stretch",
         )
     paths = {"Gradient descent": welch.descended(rate, 2000, seed)[1], "BFGS": welch.trained(seed=seed)[1]}
@@ -135,7 +145,9 @@ def _overfitting(seed: int) -> None:
         )
         run = welch.with_fourth_example(l2, seed + 3)
         st.caption(
-            f"Add a fourth student, and hold four others back. At λ = 0 the network bends to fit all four exactly; λ = 0.0004 cures it. Training cost {run.kept.train_cost:.2g}, held-back cost {run.kept.validation_cost:.2g}.",
+            f"Add a fourth student, and hold four others back. At λ = 0 the network bends to fit "
+            f"all four exactly; λ = 0.0004 cures it. "
+            f"Training cost {run.kept.train_cost:.2g}, held-back cost {run.kept.validation_cost:.2g}.",
             width="stretch",
         )
     left, right = st.columns(2, gap="medium")

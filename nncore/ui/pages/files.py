@@ -1,7 +1,7 @@
 """Your own data, networks in and out, and the whole workspace."""
 
 import shutil
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
 from typing import Any, get_args
 
 import streamlit as st
@@ -14,7 +14,6 @@ from nncore.data.store import open_dataset
 from nncore.engine.scoring import best_class
 from nncore.errors import InputError
 from nncore.experiments import model_file
-from nncore.experiments.model import Model
 from nncore.experiments.presets import suggested
 from nncore.experiments.teaching import taught_jsonl
 from nncore.ui import archive, bench, panels, uploads, widgets
@@ -34,7 +33,8 @@ def _data() -> None:
     with left:
         widgets.uploader("Data to train on, score or predict", "data", _take_data, accept_multiple_files=True)
         st.caption(
-            "CSV, .mat, .npz, .h5, IDX (pictures and labels together), or a zip with a folder of pictures for each class."
+            "CSV, .mat, .npz, .h5, IDX (pictures and labels together), "
+            "or a zip with a folder of pictures for each class."
         )
         _kept_data()
     with right:
@@ -177,35 +177,21 @@ def _accept(upload: Upload, with_drawings: bool) -> None:
         raise
     space.datasets[name] = dataset, folder
     space.recipe = suggested(dataset)
-    space.train(space.recipe)
-    widgets.go("draw")
+    widgets.train_and_watch(space.recipe)
 
 
 def _kept_data() -> None:
     space = widgets.workspace()
     if space.datasets:
         name = st.selectbox("Your data sets", list(space.datasets), help="Choose one to train on under Settings, Data.")
-        st.button("Delete it, and its runs", on_click=space.delete_dataset, args=(name,))
+        with st.popover("Delete"):
+            st.button("Delete it and its runs for good", on_click=space.delete_dataset, args=(name,), type="primary")
     if space.taught:
         text = taught_jsonl(space.taught)
         st.markdown(f"#### Drawings that you taught: {len(space.taught)}")
         with st.container(horizontal=True):
             widgets.download("Download", "taught.jsonl", lambda: text)
             st.button("Use as data", on_click=attempt(_consider, {"taught.jsonl": text.encode()}))
-
-
-def model_downloads(model: Model, stem: str) -> None:
-    with st.container(horizontal=True):
-        widgets.download("Model file (.npz)", f"{stem}.npz", lambda: model_file.to_npz(model), type="primary")
-        widgets.download("ONNX", f"{stem}.onnx", lambda: model_file.to_onnx(model))
-        words = "The layout of Ng's course, for networks with sigmoids throughout."
-        widgets.download(
-            "Octave (.mat)",
-            f"{stem}.mat",
-            lambda: model_file.to_mat(model),
-            disabled=not model_file.fits_mat(model),
-            help=words,
-        )
 
 
 def _take_model(file: Any) -> None:
@@ -226,18 +212,18 @@ def _networks() -> None:
             name = st.selectbox("Uploaded and taught networks", list(space.networks))
             with st.container(horizontal=True):
                 st.button("Put on the pad", on_click=space.show, args=(space.networks[name],))
-                st.button("Delete", on_click=space.networks.pop, args=(name, None))
+                st.button("Delete", on_click=attempt(space.networks.pop, name, None))
     with right:
         if shown := space.main.shown:
             widgets.notice(f"On the pad: {shown.name}, {shown.model.shape}.")
-            model_downloads(shown.model, "network")
+            widgets.model_downloads(shown.model, "network")
             slots = {f"file-{name}": value for name, value in panels.weights(shown.name, shown.model).items()}
             widgets.mount("file-weights", bench.weights_panel("file", "360px"), slots)
 
 
 def _workspace() -> None:
     space = widgets.workspace()
-    counts = {
+    counts: dict[str, Sized] = {
         "Runs": space.runs,
         "sweeps": space.sweeps,
         "networks": space.networks,
@@ -246,7 +232,8 @@ def _workspace() -> None:
     }
     widgets.notice(", ".join(f"{name}: {len(items)}" for name, items in counts.items()) + ".")
     st.markdown(
-        "Your work stays here for an hour after you close the page, and until the server stops. To keep it longer, download it."
+        "Your work stays here for an hour after you close the page, and until the server stops. "
+        "To keep it longer, download it."
     )
     widgets.download("Download the workspace", "workspace.zip", lambda: archive.pack(space), type="primary")
     widgets.uploader(

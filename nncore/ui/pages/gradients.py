@@ -116,7 +116,8 @@ def _mine() -> None:
             report = student.check_numbers(decode(file.getvalue()) if file else text, l2)
         widgets.mount("my-verdict", panels.verdict(report))
         st.caption(
-            f"Your numbers are taken as exact to within {np.max(report.slack):.1g}, the precision that they were printed with."
+            f"Your numbers are taken as exact to within {np.max(report.slack):.1g}, "
+            "the precision that they were printed with."
         )
         widgets.chart("my-scatter", charts.scatter(report), 260)
         st.dataframe(worst(report, 5), hide_index=True, column_config=_DIGITS)

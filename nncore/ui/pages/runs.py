@@ -20,7 +20,6 @@ from nncore.experiments.recipe import SETTINGS
 from nncore.ink.transform import CENTRED
 from nncore.ui import bench, panels, pictures, settings, widgets
 from nncore.ui.charts import learning
-from nncore.ui.pages.files import model_downloads
 from nncore.ui.widgets import attempt
 from nncore.ui.workspace import Named
 
@@ -65,9 +64,7 @@ def show() -> None:
     runs = [run for run in space.runs if run.moments]
     if not runs:
         widgets.notice("Every run that you train is kept here, to compare and to look inside.")
-        st.button(
-            "Train one now", on_click=attempt(lambda: (space.train(space.recipe), widgets.go("draw"))), type="primary"
-        )
+        st.button("Train one now", on_click=attempt(widgets.train_and_watch, space.recipe), type="primary")
         widgets.last_problem()
         return
     live = any(run.state == "running" for run in runs)
@@ -134,15 +131,15 @@ def _actions(run: LiveRun) -> None:
         space.show(Named(f"Run {run.number}", run.model))
         widgets.go("draw")
 
-    def further() -> None:
-        space.train(run.recipe.settled(), start=run.model)
-        widgets.go("draw")
-
     st.text_input(
         "Name", run.name, 60, key, on_change=lambda: setattr(run, "name", st.session_state[key].strip()), width=200
     )
     st.button("Put on the pad", on_click=to_pad)
-    st.button("Train further", on_click=attempt(further), help="A new run with these settings, from these weights.")
+    st.button(
+        "Train further",
+        on_click=attempt(widgets.train_and_watch, run.recipe.settled(), start=run.model),
+        help="A new run with these settings, from these weights.",
+    )
     with st.popover("Delete", key=f"delete-{run.number}"):
         st.button(f"Delete run {run.number} for good", on_click=space.delete, args=(run,), type="primary")
 
@@ -249,7 +246,7 @@ def _result(model: Model, examples: Examples) -> str:
 
 
 def _export(run: LiveRun) -> None:
-    model_downloads(run.model, f"run-{run.number}")
+    widgets.model_downloads(run.model, f"run-{run.number}")
     if run.continued:
         widgets.notice("This run started from a trained network. Its recipe alone starts from random weights.")
     settings.share(run.recipe)

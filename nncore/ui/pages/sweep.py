@@ -84,23 +84,8 @@ def _form() -> None:
             space.sweep(recipes, names)
 
 
-def progress(sweep: LiveSweep, outcome_drawn: str | None) -> None:
-    """For a fragment that repeats while the sweep runs."""
-    if sweep.outcome != outcome_drawn:
-        st.rerun()
-    with st.container(horizontal=True, vertical_alignment="center"):
-        done, total = len(sweep.cells), len(sweep.recipes)
-        st.progress(done / total, f"{done} of {total} runs" + (f", {sweep.outcome}" if sweep.outcome else ""))
-        if sweep.outcome:
-            st.button("Delete", on_click=widgets.workspace().sweeps.remove, args=(sweep,), help="Forget this sweep.")
-        else:
-            st.button("Cancel", on_click=sweep.stop, help="The runs that have finished are kept.")
-
-
 def _results(sweep: LiveSweep, outcome: str | None) -> None:
-    if sweep not in widgets.workspace().sweeps:
-        st.rerun()
-    progress(sweep, outcome)
+    widgets.sweep_progress(sweep, outcome)
     cells, varied = list(sweep.cells), sweep.varied
     found = sweeps.choices(cells)
     scores, curves, table = st.tabs(["Scores", "Curves", "Table"], key="sweep-view", on_change="rerun")
@@ -154,15 +139,11 @@ def _best(choice: sweeps.Choice, varied: list[str]) -> None:
         )
         return f"{part.title()} {choice.measure} {np.mean(scores):{style}}{spread}."
 
-    def adopt() -> None:
-        space.train(choice.recipe, pace="Flat out")
-        space.recipe = choice.recipe
-        widgets.go("draw")
-
     widgets.notice(f"Best: {_words(choice.recipe, varied)}. {said('validation')}")
-    with st.container(horizontal=True):
+    with st.container(horizontal=True), widgets.problems_shown():
         if st.button("Adopt it", type="primary", help="Make these your settings, and train them on the Draw page."):
-            widgets.attempt(adopt)()
+            space.recipe = choice.recipe
+            widgets.train_and_watch(choice.recipe, pace="Flat out")
             st.rerun()
         if st.button("Show the test score", help="Look only once you have made your choice."):
             st.session_state["tested"] = choice.recipe

@@ -1,0 +1,54 @@
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+from urllib.parse import parse_qsl, urlsplit
+
+import pytest
+
+from nncore import limits
+from nncore.engine.mistakes import MISTAKES
+from nncore.experiments.presets import PRESETS
+from nncore.experiments.recipe import SETTINGS
+from nncore.ui import lessons, site
+from nncore.ui.settings import from_link
+from tests import samples as s
+
+HOME = Path(__file__).parents[1]
+PAGES = {path: path.read_text("utf-8") for path in [HOME / "README.md", *sorted(HOME.glob("docs/*.md"))]}
+EXAMPLES = [block for text in PAGES.values() for block in re.findall(r"```(sh|python)\n(.*?)```", text, re.DOTALL)]
+
+
+@pytest.mark.parametrize(("language", "code"), EXAMPLES, ids=range(len(EXAMPLES)))
+def test_examples_run(tmp_path, language, code):
+    s.picture(s.THREE).save(tmp_path / "three.png")
+    (tmp_path / "marks.csv").write_text("hours,passed\n" + "".join(f"{n / 2},{n > 12}\n" for n in range(30)))
+    commands = (
+        [["-c", code]]
+        if language == "python"
+        else [["-m", "nncore", *shlex.split(line)[1:]] for line in code.splitlines()]
+    )
+    for command in commands:
+        subprocess.run([sys.executable, *command], cwd=tmp_path, check=True)
+
+
+def test_tables_match_the_code():
+    api, files, engine = (PAGES[HOME / "docs" / f"{name}.md"] for name in ("api", "files", "engine"))
+    assert all(f"| `{name}` | {setting.text(setting.default)} |" in api for name, setting in SETTINGS.items())
+    assert all(name in api for name in PRESETS)
+    assert all(f"| {name} |" in engine for name in MISTAKES)
+    assert all(
+        f"| {each.most:,} | {each.what} |" in files for each in vars(limits).values() if isinstance(each, limits.Limit)
+    )
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda path: path.name)
+def test_links_lead_somewhere(page):
+    for link in map(urlsplit, re.findall(r"\]\((\S+?)\)", PAGES[page])):
+        if link.path == "/":
+            assert from_link(dict(parse_qsl(link.query)))[1] == []
+        elif link.netloc:
+            assert link.path[1:] in {*site.PAGES, *lessons.discover()}
+        else:
+            assert (page.parent / link.path).exists()
