@@ -17,7 +17,7 @@ import nncore
 from tests import samples as s
 
 DIGITLAB = [sys.executable, "-m", "nncore"]
-QUICK = "--data mnist --train-size 10000 --epochs 2"
+QUICK = "--data mnist --train-size 20000 --epochs 2"
 
 
 @pytest.fixture

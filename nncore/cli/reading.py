@@ -67,7 +67,7 @@ def _matrix(confusion: dict[str, dict[str, int]], classes: tuple[str, ...]) -> s
 
 
 @click.command()
-@click.argument("Files")
+@click.argument("file")
 @common.hints
 @common.as_json
 def data(file: str, as_json: bool, **options: Any) -> None:

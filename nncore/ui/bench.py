@@ -76,7 +76,6 @@ def row_reader(model: Model) -> None:
     """For a network that reads a table: an example to edit, which starts at typical values."""
     transform = model.transform
     names = transform.names
-    st.caption("This network reads numbers. Change them to ask it.")
     edited = st.data_editor(
         {
             "Input": list(names),
@@ -95,6 +94,7 @@ def reader(name: str, model: Model) -> None:
         pad(name)
         return
     with st.container(width=PAD):
+        st.caption(f"This network reads {'photos' if model.transform.kind == 'photo' else 'numbers'}, not the pad.")
         (picture_reader if model.transform.kind == "photo" else row_reader)(model)
 
 

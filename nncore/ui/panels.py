@@ -132,11 +132,11 @@ def verdict(report: GradientReport, caption: str = "", planted: bool = False) ->
 def summary(found: Mapping[str, Any]) -> str:
     """What was understood of a data file."""
     classes = [f"{name} ({count:,})" for name, count in found["classes"].items()]
-    shape = "×".join(map(str, found["shape"])) if len(found["shape"]) > 1 else ""
+    shape = "×".join(map(str, found["shape"][:-3:-1])) if len(found["shape"]) > 1 else ""
     kind = "rows" if found["kind"] == "table" else found["kind"]
     rows = {
         "File": found["name"],
-        "Examples": f"{found['examples']:,} {shape} {kind}, {found['features']:,} inputs each",
+        "Examples": f"{found['examples']:,} {kind}{shape and ' of ' + shape}, {found['features']:,} inputs each",
         "Labels": ", ".join(classes[:30]) + "…" * (len(classes) > 30)
         or ("a number to predict" if found["target"] else "none"),
         "Label column": found["label_column"],

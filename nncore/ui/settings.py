@@ -27,9 +27,9 @@ def from_link(query: Mapping[str, str]) -> tuple[Recipe, list[str]]:
 
 
 def follow_link() -> None:
-    """Takes the settings from the address, unless this page wrote them there itself."""
-    query = st.query_params.to_dict()
-    if query and query != st.session_state.get("link"):
+    """Takes the settings from the address on arrival. After that, the address follows the settings."""
+    arriving, st.session_state["arrived"] = "arrived" not in st.session_state, True
+    if arriving and (query := st.query_params.to_dict()):
         space = widgets.workspace()
         space.recipe, problems = from_link(query)
         try:
@@ -39,14 +39,12 @@ def follow_link() -> None:
             problems.append(str(error))
         if problems:
             st.session_state["problem"] = "Part of this link was left out. " + " ".join(problems[:3])
-        st.session_state["link"] = query
 
 
 def write_link(recipe: Recipe) -> None:
     query = recipe.texts() if recipe != Recipe() else {}
     if query != st.query_params.to_dict():
         st.query_params.from_dict(query)
-    st.session_state["link"] = query
 
 
 def _widget(setting: Setting) -> None:
@@ -74,10 +72,14 @@ def _apply_preset(name: str) -> None:
 
 
 def popover() -> None:
-    """Its widgets are built only while it is open, which keeps every other click quick."""
+    """Its widgets are not built until it is first opened, which keeps the first page quick.
+
+    From then on they stay: a busy server drops a change whose widget has gone by the time it gets to it.
+    """
     box = st.popover("Settings", key="settings", on_change="rerun")
-    if not box.open:
+    if not (box.open or "settings seen" in st.session_state):
         return
+    st.session_state["settings seen"] = True
     recipe = widgets.workspace().recipe
     with box, st.container(key="settings-form", gap="xsmall"):
         current = next((name for name, each in PRESETS.items() if each.recipe == recipe), "")

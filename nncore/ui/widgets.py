@@ -82,15 +82,21 @@ def attempt(action: Callable[..., object], *arguments: Any, **named: Any) -> Cal
 def bound(name: str, value: object, change: Callable[[Any], None]) -> dict[str, Any]:
     """The key and callback for a widget whose value lives in the workspace.
 
-    If the value has changed some other way, the widget gets a new key. Were it only given the new value,
-    a message already on its way from the browser would bring the old one back, as if chosen again.
+    If the value has changed some other way, the widget gets a new key and the old one is ignored. Otherwise
+    a message already on its way from the browser would bring the old value back, as if chosen again.
     """
     state, counter = st.session_state, f"{name}-version"
     if state.get(f"{name}-{state.setdefault(counter, 0)}", value) != value:
         state[counter] += 1
-    key = f"{name}-{state[counter]}"
+    version = state[counter]
+    key = f"{name}-{version}"
     state.setdefault(key, value)
-    return {"key": key, "on_change": attempt(lambda: change(state[key]))}
+
+    def changed() -> None:
+        if state[counter] == version:
+            change(state[key])
+
+    return {"key": key, "on_change": attempt(changed)}
 
 
 def last_problem() -> None:

@@ -24,10 +24,13 @@ def _column(history: Sequence[Point], name: str) -> list[Any]:
     return [getattr(point, name) for point in history]
 
 
-def measure_axis(title: str) -> dict[str, Any]:
+def measure_axis(title: str, traces: Sequence[dict[str, Any]] = ()) -> dict[str, Any]:
     if "accuracy" in title.lower():
         return axis(title, tickformat=".1~%", hoverformat=".2%")
-    return axis(title, log=True, hoverformat=".5~g", tickformat="~g", minorloglabels="complete", nticks=5)
+    # Left alone, Plotly labels every digit of a decade or two, and the labels collide.
+    values = [value for trace in traces for value in trace["y"] if value]
+    ticks = {"dtick": "D2"} if values and 5 < max(values) / min(values) < 500 else {"nticks": 5}
+    return axis(title, log=True, hoverformat=".5~g", tickformat="~g", minorloglabels="complete") | ticks
 
 
 def curves(run: Run, measure: str) -> Figure:
@@ -55,7 +58,9 @@ def curves(run: Run, measure: str) -> Figure:
         if step <= history[-1].step
     ]
     x = axis("Epoch", hoverformat=".3f")
-    return figure(traces, x, measure_axis(measure.title()), shapes=marks, hovermode="x unified", uirevision=id(run))
+    return figure(
+        traces, x, measure_axis(measure.title(), traces), shapes=marks, hovermode="x unified", uirevision=id(run)
+    )
 
 
 def cost_and_penalty(run: Run) -> Figure:
@@ -76,7 +81,7 @@ def overlay(histories: Mapping[str, Sequence[Point]], measure: str, along: str) 
         )
         for index, (name, history) in enumerate(histories.items())
     ]
-    return figure(traces, axis(along), measure_axis(measure), hoverlabel={"namelength": -1})
+    return figure(traces, axis(along), measure_axis(measure, traces), hoverlabel={"namelength": -1})
 
 
 def confusion(counts: Array, classes: Sequence[str]) -> Figure:
