@@ -44,7 +44,7 @@ def measure() -> Iterator[Row]:
                 harness.draw(page, [digit])
                 time.sleep(20)
             time.sleep(max(began + 60 * minute - time.monotonic(), 0))
-            if minute % 10 == 0:  # Each time, the last sweep was abandoned some minutes ago.
+            if minute % 10 == 0:  # All but the last of these fall during a sweep, and count its workers.
                 devtools.send("HeapProfiler.collectGarbage")
                 yield Row(f"Minute {minute}: server memory", megabytes(process.pid), "MB")
                 yield Row(f"Minute {minute}: server threads", process.num_threads(), "threads")

@@ -126,7 +126,7 @@ def status(run: LiveRun | None) -> str:
 
 def verdict(report: GradientReport, caption: str = "", planted: bool = False) -> str:
     mark = text("✓ ", "good") if report.passed else text("✗ ", "bad")
-    return mark + escape(checks.verdict(report, planted)) + (caption and " " + text(f"({caption})", "quiet"))
+    return mark + escape(checks.verdict(report, planted)) + (caption and " " + text(f"({caption})", "quiet whole"))
 
 
 def summary(found: Mapping[str, Any]) -> str:

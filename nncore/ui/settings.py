@@ -53,17 +53,17 @@ def _widget(setting: Setting) -> None:
     shown = setting.text(value) if isinstance(value, tuple | bool) else value
     common = widgets.bound(setting.name, shown, partial(space.change_setting, setting.name))
     common["help"] = setting.help
-    if setting.name == "data":
-        st.selectbox(setting.label, list(dict.fromkeys([*BUNDLED, *space.datasets, value])), **common)
-    elif setting.choices or isinstance(value, bool):
-        st.selectbox(setting.label, setting.choices or ("yes", "no"), **common)
+    if isinstance(shown, float):
+        step = 10.0 ** math.floor(math.log10(shown or 0.1))
+        st.number_input(setting.label, value=shown, step=step, format="%g", **common)
+    elif isinstance(shown, int):
+        st.number_input(setting.label, value=shown, **common)
     elif isinstance(value, tuple):
-        st.text_input(setting.label, **common)
-    elif isinstance(value, float):
-        step = 10.0 ** math.floor(math.log10(value or 0.1))
-        st.number_input(setting.label, step=step, format="%g", **common)
+        st.text_input(setting.label, shown, **common)
     else:
-        st.number_input(setting.label, step=1, **common)
+        others = [*BUNDLED, *space.datasets] if setting.name == "data" else setting.choices or ["yes", "no"]
+        options = list(dict.fromkeys([*others, shown]))
+        st.selectbox(setting.label, options, options.index(shown), **common)
 
 
 def _apply_preset(name: str) -> None:
@@ -83,9 +83,11 @@ def popover() -> None:
     recipe = widgets.workspace().recipe
     with box, st.container(key="settings-form", gap="xsmall"):
         current = next((name for name, each in PRESETS.items() if each.recipe == recipe), "")
+        options = list(dict.fromkeys([*PRESETS, current]))
         st.selectbox(
             "Preset",
-            [*PRESETS, *[""] * (not current)],
+            options,
+            options.index(current),
             label_visibility="collapsed",
             format_func=lambda name: f"Preset: {PRESETS[name].title}" if name else "Your own settings; or a preset",
             **widgets.bound("preset", current, _apply_preset),

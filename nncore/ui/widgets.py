@@ -80,7 +80,7 @@ def attempt(action: Callable[..., object], *arguments: Any, **named: Any) -> Cal
 
 
 def bound(name: str, value: object, change: Callable[[Any], None]) -> dict[str, Any]:
-    """The key and callback for a widget whose value lives in the workspace.
+    """The key and callback for a widget whose value lives in the workspace. Give it that value as its default.
 
     If the value has changed some other way, the widget gets a new key and the old one is ignored. Otherwise
     a message already on its way from the browser would bring the old value back, as if chosen again.
@@ -90,10 +90,9 @@ def bound(name: str, value: object, change: Callable[[Any], None]) -> dict[str, 
         state[counter] += 1
     version = state[counter]
     key = f"{name}-{version}"
-    state.setdefault(key, value)
 
     def changed() -> None:
-        if state[counter] == version:
+        if state[counter] == version and state[key] is not None:
             change(state[key])
 
     return {"key": key, "on_change": attempt(changed)}

@@ -54,7 +54,9 @@ def _controls() -> None:
     with st.container(horizontal=True, gap="xsmall", vertical_alignment="center"):
         bench.buttons("main", full=True)
         pace = widgets.bound("pace", space.pace, _set_pace)
-        st.segmented_control("Pace", list(PACES), required=True, label_visibility="collapsed", **pace)
+        st.segmented_control(
+            "Pace", list(PACES), default=space.pace, required=True, label_visibility="collapsed", **pace
+        )
         st.space("stretch")
         box = st.popover("Share", key="share", on_change="rerun")
         if box.open:
@@ -71,6 +73,7 @@ def _controls() -> None:
             "Network on the pad",
             [*READY_MADE, YOURS][: len(READY_MADE) + bool(main.run or main.own)],
             format_func=lambda name: "Yours" if name == YOURS else f"Ready-made {name}",
+            default=main.ready or YOURS,
             required=True,
             label_visibility="collapsed",
             **widgets.bound("network", main.ready or YOURS, _set_network),
