@@ -43,11 +43,10 @@ def load_dataset(source: PathLike, **hints: Any) -> Dataset:
 def to_dataset(contents: Contents, hints: Hints) -> Dataset:
     with reading(contents.name):
         labels = labels_of(contents)
-        if len(contents) < 3:
-            raise Untrainable(
-                f"Training needs at least 3 examples; to add these to others, use drawings+{contents.name}."
-            )
         classes = _classes(labels)
+        if len(contents) < 3 or len(classes) == 1:
+            way_out = "" if contents.is_table else f"; to add these to the bundled ones, use drawings+{contents.name}"
+            raise Untrainable(f"Training needs at least three examples and two classes{way_out}.")
         indices = _indices(labels, classes) if classes else np.zeros(len(labels), int)
         splits = _splits(contents, indices, hints.holdout)
         transform = _transform(contents, classes, splits[0], hints)
@@ -144,8 +143,6 @@ def _classes(labels: Array) -> tuple[str, ...]:
         return ()
     classes = tuple(sorted(np.unique(labels).tolist(), key=natural_order))
     limits.CLASSES.check(len(classes))
-    if len(classes) < 2:
-        raise Untrainable(f"Every example has the label {classes[0][:30]!r}; training needs at least two classes.")
     return classes
 
 
@@ -204,6 +201,8 @@ def examine(contents: Contents, hints: Hints) -> tuple[Dataset | None, dict[str,
         dataset = to_dataset(contents, hints)
     except Untrainable as reason:
         notes = [*notes, str(reason)]
+        for drawing in contents.drawings:  # Nothing has opened them yet, and one may be damaged.
+            drawing()
     labels = [] if contents.labels is None or contents.labels.dtype.kind != "U" else contents.labels.tolist()
     transform = dataset.transform if dataset else CENTRED
     return dataset, {

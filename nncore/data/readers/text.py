@@ -177,7 +177,7 @@ def _clean(column: Array, decimal: str, rows: list[int], index: int, name: str) 
         if np.isfinite(numbers).sum() > (~missing).sum() * 0.6 and np.isnan(numbers[~missing]).sum() < 20:
             column, bad = numbers, ~np.isfinite(numbers)
         else:
-            column, bad = np.array([cell[:100] for cell in cells]), missing
+            column, bad = np.array([cell[:100] for cell in cells]), cells == ""
     if bad.any():
         cell = cells[bad.argmax()]
         problem = "is empty" if pd.isna(cell) or cell == "" else f"holds {str(cell)[:30]!r}, which is not a number"
