@@ -44,8 +44,12 @@ def cloud(found: Sequence[Choice], recipes: Sequence[Recipe], name: str) -> Figu
     """With many settings varied: every combination against one of them, and the best at each value."""
     levels, sound = _levels(recipes, name), [choice for choice in found if not choice.diverged]
     places = [levels.index(choice.recipe[name]) for choice in sound]
-    trace = dots("One combination, mean of its seeds", places, [np.mean(choice.scores()) for choice in sound])
-    return figure([trace, *_diverged(found, name, levels)], _ticks(name, levels), _score_axis(found), yaxis2=_STRIP)
+    means = [float(np.mean(choice.scores())) for choice in sound]
+    best = min if sound and sound[0].measure == "cost" else max
+    tried = sorted(set(places))
+    peaks = [best(mean for place, mean in zip(places, means, strict=True) if place == at) for at in tried]
+    traces = [dots("Mean of seeds", places, means, size=7), line("Best", tried, peaks, 1)]
+    return figure(traces + _diverged(found, name, levels), _ticks(name, levels), _score_axis(found), yaxis2=_STRIP)
 
 
 _STRIP = {"overlaying": "y", "range": [0, 1], "visible": False}  # Diverged runs have no score to stand at.

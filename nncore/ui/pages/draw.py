@@ -58,14 +58,9 @@ def _controls() -> None:
             "Pace", list(PACES), default=space.pace, required=True, label_visibility="collapsed", **pace
         )
         st.space("stretch")
-        box = st.popover("Share", key="share", on_change="rerun")
-        if box.open:
-            with box, st.container(width=420):
-                # Mid-run changes make a run's recipe differ from the settings.
-                settings.share(
-                    main.run.recipe if main.run and main.run.recipe.settled() == space.recipe else space.recipe
-                )
-        settings.popover()
+        with st.container(horizontal=True, wrap=False, gap="xsmall", width="content"):
+            _share()
+            settings.popover()
 
     with st.container(horizontal=True, gap="xsmall", vertical_alignment="center", key="status-row"):
         bench.status("main")
@@ -79,6 +74,14 @@ def _controls() -> None:
             **widgets.bound("network", main.ready or YOURS, _set_network),
         )
     widgets.last_problem()
+
+
+def _share() -> None:
+    space, box = widgets.workspace(), st.popover("Share", key="share", on_change="rerun")
+    if box.open:
+        run = space.main.run  # Mid-run changes make its recipe differ from the settings.
+        with box, st.container(width=420):
+            settings.share(run.recipe if run and run.recipe.settled() == space.recipe else space.recipe)
 
 
 def _set_pace(pace: str) -> None:

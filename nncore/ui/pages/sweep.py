@@ -145,7 +145,7 @@ def _best(choice: sweeps.Choice, varied: list[str]) -> None:
             space.recipe = choice.recipe
             widgets.train_and_watch(choice.recipe, pace="Flat out")
             st.rerun()
-        if st.button("Show the test score", help="Look only once you have made your choice."):
+        if st.button("Show the test score"):
             st.session_state["tested"] = choice.recipe
     if st.session_state.get("tested") == choice.recipe:
         widgets.notice(said("test"))
