@@ -14,7 +14,8 @@ from nncore import limits
 from nncore.data import store
 from nncore.data.bundled import BUNDLED
 from nncore.errors import InputError
-from nncore.experiments.live import LiveRun, LiveSweep
+from nncore.experiments.live import LiveRun
+from nncore.experiments.live_sweep import LiveSweep
 from nncore.experiments.model import Model
 from nncore.experiments.model_file import check_version, model_from_bytes, to_npz
 from nncore.experiments.recipe import Recipe, setting_named

@@ -101,13 +101,16 @@ def reader(name: str, model: Model) -> None:
 def obey(name: str, recipe: Recipe, pace: str = "") -> None:
     """Acts on a bench's buttons. Not from their callbacks, which may run before that of a setting just typed."""
     space, pressed = widgets.workspace(), st.session_state.get
-    run = space.bench(name).under_way
+    place = space.bench(name)
+    run = place.under_way
     if pressed(f"{name}-train") or pressed(f"{name}-reset"):
         space.train(recipe, name, paused=bool(pressed(f"{name}-reset")), pace=pace)
     elif pressed(f"{name}-step"):
         (run or space.train(recipe, name, paused=True)).step()
+        place.own = None
     elif pressed(f"{name}-pause") and run:
         run.set_paused(not run.paused)
+        place.own = None
 
 
 def buttons(name: str, full: bool = False) -> None:

@@ -39,7 +39,7 @@ def answer(model: Model | None, reading: Reading, message: str = "") -> dict[str
     if model is None or reading.label is None:
         return slots
     inputs, outputs = reading.inputs[-1], reading.outputs[-1]
-    sure = "" if reading.confidence is None else f"{reading.confidence:.0%} sure."
+    sure = "" if reading.confidence is None else f"{min(reading.confidence, 0.99):.0%} sure."
     if len(reading.inputs) > 1:
         sure += f" Showing the last of {len(reading.inputs)}."
     note = sure if reading.recognised else f"<b>{model.refusal.capitalize()}.</b> No output is high enough."

@@ -12,7 +12,7 @@ import streamlit as st
 
 from nncore.errors import InputError
 from nncore.experiments import model_file
-from nncore.experiments.live import LiveSweep
+from nncore.experiments.live_sweep import LiveSweep
 from nncore.experiments.model import Model
 from nncore.experiments.recipe import Recipe
 from nncore.ui import visitors

@@ -14,7 +14,8 @@ from nncore.data.bundled import BUNDLED, bundled
 from nncore.data.dataset import Dataset
 from nncore.engine.arrays import Array
 from nncore.errors import InputError
-from nncore.experiments.live import LiveRun, LiveSweep
+from nncore.experiments.live import LiveRun
+from nncore.experiments.live_sweep import LiveSweep
 from nncore.experiments.model import Model
 from nncore.experiments.model_file import READY_MADE, ready_made
 from nncore.experiments.recipe import ADJUSTABLE, Recipe
@@ -170,7 +171,8 @@ class Workspace:
             self.sweeps.append(sweep)
             return sweep
 
-    def show(self, named: Named) -> None:
+    def show(self, named: Named | None) -> None:
+        """Puts a network on the main pad; None means that of the main run, as it goes."""
         self.main.own, self.main.ready = named, None
 
     def teach(self, strokes: Sequence[Array], label: str) -> None:
@@ -178,6 +180,8 @@ class Workspace:
             limits.TAUGHT.check(len(self.taught) + 1)
             shown = self.on_the_pad
             self._reteach(shown.untaught or shown, [*self.taught, Taught(strokes, label)])
+            if run := self.main.under_way:  # The pad now shows a copy, and Resume brings the run back to it.
+                run.set_paused(True)
 
     def unteach(self) -> None:
         with self.lock:

@@ -8,7 +8,8 @@ from nncore.data.augment import Bend
 from nncore.data.bundled import BUNDLED, bundled
 from nncore.engine import backprop
 from nncore.experiments import insight
-from nncore.experiments.live import PACES, LiveRun, LiveSweep
+from nncore.experiments.live import PACES, LiveRun
+from nncore.experiments.live_sweep import LiveSweep
 from nncore.experiments.sweep import plan
 
 

@@ -1,4 +1,5 @@
 import io
+import os
 import zipfile
 from pathlib import Path
 
@@ -12,7 +13,7 @@ from nncore.data.store import open_dataset, save_dataset
 from nncore.experiments import insight, sweep
 from nncore.experiments.classics import welch
 from nncore.ink.drawing import as_strokes
-from nncore.ui import archive, panels, pictures, visitors
+from nncore.ui import archive, panels, pictures, uploads, visitors
 from nncore.ui.charts import gradients, learning, sweeps
 from nncore.ui.charts import welch as welch_charts
 from nncore.ui.workspace import Workspace
@@ -98,6 +99,12 @@ def test_the_lab_fills_up_and_forgets_after_an_hour(monkeypatch):
     assert visitors.workspace_of("b") is second
     assert visitors.workspace_of("a") is not first
     visitors.close_all()
+
+
+def test_a_reader_that_crashes_takes_only_its_own_process_down():
+    with pytest.raises(nncore.InputError, match="damaged"):
+        uploads.isolated(os._exit, 1)
+    assert uploads.isolated(abs, -2) == 2
 
 
 def test_tiles_are_upright():

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from nncore.experiments.classics.ng import PYTORCH_RUNS
-from nncore.experiments.live import LiveSweep
+from nncore.experiments.live_sweep import LiveSweep
 from nncore.experiments.presets import preset
 from nncore.ui import bench, settings, widgets
 

@@ -1,1 +1,1 @@
-"""One module a page, each with a `show()`."""
+"""One module for each page or large part of one, each with a `show()`."""

@@ -5,7 +5,7 @@ import streamlit as st
 
 from nncore.experiments import sweep as sweeps
 from nncore.experiments.export import to_csv
-from nncore.experiments.live import LiveSweep
+from nncore.experiments.live_sweep import LiveSweep
 from nncore.experiments.recipe import SETTINGS, Recipe
 from nncore.ui import settings, widgets
 from nncore.ui.charts import sweeps as charts
