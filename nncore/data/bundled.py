@@ -34,13 +34,15 @@ def _splits(split: Array, labels: Array) -> list[Array]:
 
 def _drawings(sources: list[str], name: str) -> Dataset:
     """These are stored after the centred transform, two pixels a byte, so that loading is quick."""
-    packed, labels, split = (
+    labels, split = (
         np.concatenate(_arrays("drawings.npz", *(f"{source}_{part}" for source in sources)))
-        for part in ("pixels", "labels", "split")
+        for part in ("labels", "split")
     )
-    values = np.empty((len(packed), CENTRED.features), np.uint8)
-    np.right_shift(packed, 4, out=values[:, :200])
-    np.bitwise_and(packed, 15, out=values[:, 200:])
+    values, start = np.empty((len(labels), CENTRED.features), np.uint8), 0
+    for packed in _arrays("drawings.npz", *(f"{source}_pixels" for source in sources)):
+        rows = values[start : (start := start + len(packed))]
+        np.right_shift(packed, 4, out=rows[:, :200])
+        np.bitwise_and(packed, 15, out=rows[:, 200:])
     return assemble(name, DIGITS, CENTRED, values, one_hot(labels, 10), _splits(split, labels))
 
 

@@ -51,7 +51,7 @@ def mixed(labels: Array) -> Array:
     """A fixed random order in which every stretch holds each class in about its true proportion."""
     rng = np.random.default_rng(0)
     position = np.empty(len(labels))
-    for label in np.unique(labels):
+    for label in sorted(set(labels.tolist())):
         rows = np.flatnonzero(labels == label)
         position[rng.permutation(rows)] = (np.arange(len(rows)) + rng.random() / 2) / len(rows)
     return np.argsort(position, kind="stable")

@@ -59,11 +59,15 @@ class GradientReport:
         size = np.linalg.norm(analytic) + np.linalg.norm(numerical)
         return float(np.linalg.norm(analytic - numerical) / size) if size else 0.0
 
+    def by_layer(self, flat: Array) -> list[Array]:
+        """Each layer's entries of a flat vector, without those of skipped weights."""
+        layers = zip(self.architecture.split(flat), self.architecture.split(~np.isnan(self.numerical)), strict=True)
+        return [np.append(values.weights[kept.weights], values.biases[kept.biases]) for values, kept in layers]
+
     @property
     def wrong_layers(self) -> list[int]:
         """Counted from 1, the layer nearest the inputs."""
-        layers = self.architecture.split(self.wrong)
-        return [number for number, (weights, biases) in enumerate(layers, 1) if weights.any() or biases.any()]
+        return [number for number, wrong in enumerate(self.by_layer(self.wrong), 1) if wrong.any()]
 
 
 def check(network: Network, inputs: Array, targets: Array, decay: float, analytic: Array) -> GradientReport:

@@ -97,7 +97,17 @@ def verdict(report: GradientReport, planted: bool = False) -> str:
     cause = (
         f"Likely mistake: {report.diagnosis}. {MISTAKES[report.diagnosis].description}"
         if report.diagnosis
-        else "The differences match no single known mistake, so the check cannot tell why."
+        else f"The differences match no single known mistake, so the check cannot tell why. {_clue(report)}"
     )
     where = f"layer{'s' * (len(report.wrong_layers) > 1)} {layers}"
     return f"Failed on {report.wrong.sum():,} of {report.checked:,} weights{skipped}, in {where}: {difference}. {cause}"
+
+
+def _clue(report: GradientReport) -> str:
+    """A mistake spreads towards the inputs, so the place to look is the last layer that is wrong."""
+    layer = report.wrong_layers[-1]
+    analytic, numerical = (report.by_layer(each)[layer - 1] for each in (report.analytic, report.numerical))
+    with np.errstate(all="ignore"):
+        ratio = np.linalg.norm(analytic) / np.linalg.norm(numerical)
+        cosine = analytic @ numerical / (ratio * numerical @ numerical)
+    return f"In layer {layer} the gradient is {ratio:.3g} times as long as it should be, at a cosine of {cosine:.2f}."

@@ -5,6 +5,7 @@ from scipy.special import expit
 import nncore
 from nncore.engine.mistakes import MISTAKES
 from nncore.experiments import student
+from nncore.experiments.checks import verdict
 from nncore.experiments.classics.figures import figures
 from nncore.experiments.reading import evidence
 from tests import samples as s
@@ -78,6 +79,13 @@ def test_printed_numbers(style, order):
         report = nncore.check_numbers(PRINTS[style](numbers(3, mistake, order), numbers(3, "", order)), 3)
         assert (report.passed, report.diagnosis) == (not mistake, mistake if mistake in MISTAKES else None)
     assert report.wrong_layers == [1]
+
+
+def test_an_unknown_mistake_gets_a_clue_instead_of_a_name():
+    gradient = numbers(0, "", "C")
+    gradient[:20] *= -3
+    words = verdict(nncore.check_numbers(repr(gradient)))
+    assert "cannot tell why. In layer 1 the gradient is 3 times as long as it should be, at a cosine of -1.00" in words
 
 
 def test_the_wrong_count_is_named():

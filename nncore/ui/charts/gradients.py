@@ -11,17 +11,11 @@ from nncore.ui.charts import Figure, axis, dots, figure, line, upright
 _EDGES = np.arange(-16, 4.01, 0.5)  # Powers of ten.
 
 
-def by_layer(report: GradientReport, flat: Array) -> list[Array]:
-    """Without the skipped weights."""
-    split = zip(report.architecture.split(flat), report.architecture.split(~np.isnan(report.numerical)), strict=True)
-    return [np.append(values.weights[kept.weights], values.biases[kept.biases]) for values, kept in split]
-
-
 def differences(report: GradientReport) -> Figure:
     x = axis("|backprop − numerical|", log=True, range=[-16.2, 4], dtick=4)
     y = axis("Share of weights", tickformat=".0%", rangemode="tozero")
     traces = []
-    for index, values in enumerate(by_layer(report, report.differences)):
+    for index, values in enumerate(report.by_layer(report.differences)):
         powers = np.log10(np.nan_to_num(values, nan=np.inf).clip(10.0 ** _EDGES[0], 10.0 ** _EDGES[-1]))
         shares = np.histogram(powers, _EDGES)[0] / max(len(values), 1)
         traces.append(line(f"Layer {index + 1}", 10 ** (_EDGES[:-1] + 0.25), shares, index + 2, fill="tozeroy"))
@@ -33,7 +27,7 @@ def differences(report: GradientReport) -> Figure:
 
 def scatter(report: GradientReport) -> Figure:
     """Every weight; of those that would land on the same spot, one is drawn."""
-    pairs = zip(by_layer(report, report.numerical), by_layer(report, report.analytic), strict=True)
+    pairs = zip(report.by_layer(report.numerical), report.by_layer(report.analytic), strict=True)
     traces, size = [], 5 if report.checked > 100 else 10
     for index, (numerical, analytic) in enumerate(pairs):
         spots = [
