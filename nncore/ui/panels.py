@@ -54,7 +54,8 @@ def answer(model: Model | None, reading: Reading, message: str = "") -> dict[str
         slots["seen"] = image(pictures.example(inputs, model.transform), "The picture that the network sees")
     if model.transform.reads_ink:
         why = evidence(model, inputs).reshape(model.transform.shape)
-        slots["why"] = image(pictures.signed(why, 0.7 * np.abs(why).max()), "Ink for and against the answer")
+        strong = 2 * np.abs(why).sum() / max(np.count_nonzero(why), 1)  # Scaled to the strongest, most would be blank.
+        slots["why"] = image(pictures.signed(why, strong), "Ink for and against the answer")
     return slots
 
 

@@ -50,10 +50,11 @@ def axis(title: str, log: bool = False, **rest: Any) -> dict[str, Any]:
     return {"title": {"text": label(title), "standoff": 6}, **look, **({"type": "log"} if log else {}), **rest}
 
 
-def upright(x: float) -> dict[str, Any]:
-    """A dotted line across the chart."""
+def upright(x: float, text: str, height: float = 1) -> dict[str, Any]:
+    """A dotted line up the chart, labelled at its top."""
     style = {"color": "#888888", "width": 1.5, "dash": "dot"}
-    return {"type": "line", "x0": x, "x1": x, "y0": 0, "y1": 1, "yref": "paper", "line": style}
+    words = {"text": text, "textposition": "end", "textangle": 0, "xanchor": "left", "yanchor": "top"}
+    return {"type": "line", "x0": x, "x1": x, "y0": 0, "y1": height, "yref": "paper", "line": style, "label": words}
 
 
 def figure(traces: Iterable[dict[str, Any]], x: dict[str, Any], y: dict[str, Any], **layout: Any) -> Figure:

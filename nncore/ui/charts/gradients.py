@@ -19,10 +19,7 @@ def differences(report: GradientReport) -> Figure:
         powers = np.log10(np.nan_to_num(values, nan=np.inf).clip(10.0 ** _EDGES[0], 10.0 ** _EDGES[-1]))
         shares = np.histogram(powers, _EDGES)[0] / max(len(values), 1)
         traces.append(line(f"Layer {index + 1}", 10 ** (_EDGES[:-1] + 0.25), shares, index + 2, fill="tozeroy"))
-    limit = upright(ABSOLUTE) | {
-        "label": {"text": "tolerance", "textposition": "end", "textangle": 0, "xanchor": "left", "yanchor": "top"}
-    }
-    return figure(traces, x, y, shapes=[limit])
+    return figure(traces, x, y, shapes=[upright(ABSOLUTE, "tolerance")])
 
 
 def scatter(report: GradientReport) -> Figure:

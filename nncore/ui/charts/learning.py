@@ -43,18 +43,8 @@ def curves(run: Run, measure: str) -> Figure:
     ]
     per_step = history[-1].epoch / max(history[-1].step, 1)
     marks = [
-        upright(step * per_step)
-        | {
-            "label": {
-                "text": f"{SETTINGS[name].label} {value:g}",
-                "textposition": "end",
-                "textangle": -90,
-                "xanchor": "right",
-                "yanchor": "bottom",
-                "font": {"size": 11},
-            }
-        }
-        for step, name, value in run.recipe.changes
+        upright(step * per_step, f"{SETTINGS[name].label} {value:g}", height=1 - 0.1 * (index % 5))
+        for index, (step, name, value) in enumerate(run.recipe.changes)
         if step <= history[-1].step
     ]
     x = axis("Epoch", hoverformat=".3f")
