@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -31,6 +32,8 @@ class Untrainable(InputError):  # noqa: N818
 def load_dataset(source: PathLike, **hints: Any) -> Dataset:
     """A bundled set's name, a file or a folder; or `name+file` for a bundled set with more examples."""
     base, plus, extra = str(source).partition("+")
+    if base.lower() in BUNDLED and not Path(base).exists():
+        base = base.lower()
     if isinstance(source, str) and base in BUNDLED:
         if not plus:
             return bundled(base)

@@ -104,7 +104,7 @@ def _one(name: str, data: bytes, hints: Hints, nested: bool) -> Contents:
     if name.lower().endswith(_BINARY):
         raise InputError("The file is damaged, or is not the kind of file that its name says.")
     text = decode(data)
-    if re.match(r"\s*\[?\s*\{", text):
+    if re.search(r'^\s*\[?\s*\{|"strokes"\s*:', text[:1000]):
         return drawings.read_strokes(text)
     from nncore.data.readers.table import read_table  # Brings in pandas, which is slow to import.
 
