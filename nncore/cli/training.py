@@ -101,6 +101,8 @@ def sweep(
     vary: tuple[str, ...], seeds: int, random: int, out: str | None, test: bool, as_json: bool, **options: Any
 ) -> int:
     """Train every combination of some settings, on all cores. Ctrl-C keeps the finished rows."""
+    from joblib import parallel_config
+
     varied = {setting_named(name).name: values for name, _, values in (each.partition("=") for each in vary)}
     if len(varied) < len(vary):
         raise InputError("Give each setting to --vary once, with all its values.")
@@ -111,6 +113,8 @@ def sweep(
     cells: list[sweeps.Cell] = []
     try:
         with (
+            # A terminal sends Ctrl-C to the workers too. They leave it to this process, which ends them.
+            parallel_config("loky", initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN)),
             common.progress_bar(len(recipes), "Runs") as bar,
             closing(sweeps.run_cells(recipes, sweeps.finder(dataset))) as results,
         ):

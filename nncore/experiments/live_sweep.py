@@ -3,6 +3,7 @@
 import logging
 import math
 import os
+import signal
 import threading
 import time
 from collections.abc import Callable
@@ -18,7 +19,8 @@ from nncore.experiments.sweep import Cell, run_cells
 _log = logging.getLogger(__name__)
 
 
-def _be_nice() -> None:
+def _start_worker() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the server, which then ends its workers.
     if hasattr(os, "nice"):
         os.nice(15)
 
@@ -70,7 +72,9 @@ class LiveSweep:
                     return
                 done = {cell.recipe for cell in self.cells}
                 left = [recipe for recipe in self.recipes if recipe not in done]
-                with parallel_config("loky", inner_max_num_threads=1, initializer=_be_nice, idle_worker_timeout=30):
+                with parallel_config(
+                    "loky", inner_max_num_threads=1, initializer=_start_worker, idle_worker_timeout=30
+                ):
                     # With one job, joblib would train in the server's own process.
                     for cell in run_cells(left, find, self._permit, max(cpu_count(), 2)):
                         self.cells.append(cell)
