@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -22,21 +23,36 @@ PATIENCE = 180  # Seconds that reading a file may take.
 _places = threading.Semaphore(2)
 
 
-def isolated(function: Callable[..., T], *arguments: Any) -> T:
-    from joblib.externals import loky
+def _answer(pipe: Connection, function: Callable[..., Any], arguments: tuple[Any, ...]) -> None:
+    try:
+        pipe.send((function(*arguments), None))
+    except Exception as error:
+        pipe.send((None, error))
 
+
+def isolated(function: Callable[..., T], *arguments: Any) -> T:
+    # Unlike multiprocessing's own processes, loky's do not run the app's script again.
+    from joblib.externals.loky.backend import get_context
+
+    context = get_context("loky")
     with _places:
-        worker = loky.ProcessPoolExecutor(1)
-        try:
-            return worker.submit(function, *arguments).result(PATIENCE)
-        except InputError as error:
-            raise InputError(str(error)) from None
-        except TimeoutError:
-            raise InputError(f"Reading the file took more than {PATIENCE} seconds, so it was stopped.") from None
-        except loky.BrokenProcessPool:
-            raise InputError("The file is damaged, or needs more memory than there is.") from None
-        finally:
-            worker.shutdown(kill_workers=True)
+        ours, theirs = context.Pipe(duplex=False)
+        worker = context.Process(target=_answer, args=(theirs, function, arguments), daemon=True)
+        with ours:
+            with theirs:  # Once only the worker holds this end, its death reads as the end of the pipe.
+                worker.start()
+            try:
+                if not ours.poll(PATIENCE):
+                    raise InputError(f"Reading the file took more than {PATIENCE} seconds, so it was stopped.")
+                result, error = ours.recv()
+            except EOFError:
+                raise InputError("The file is damaged, or needs more memory than there is.") from None
+            finally:
+                worker.terminate()
+                worker.join(5)
+    if error:
+        raise error
+    return result
 
 
 @dataclass

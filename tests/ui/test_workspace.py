@@ -1,5 +1,6 @@
 import io
 import os
+import time
 import zipfile
 from pathlib import Path
 
@@ -105,6 +106,12 @@ def test_a_reader_that_crashes_takes_only_its_own_process_down():
     with pytest.raises(nncore.InputError, match="damaged"):
         uploads.isolated(os._exit, 1)
     assert uploads.isolated(abs, -2) == 2
+
+
+def test_a_reader_that_never_ends_is_stopped(monkeypatch):
+    monkeypatch.setattr(uploads, "PATIENCE", 0.5)
+    with pytest.raises(nncore.InputError, match="so it was stopped"):
+        uploads.isolated(time.sleep, 600)
 
 
 def test_tiles_are_upright():
