@@ -2,6 +2,7 @@
 
 import streamlit as st
 
-from nncore.ui import server, site
+from nncore.ui import site
+from nncore.ui.web import server
 
 app = st.App(site.show, routes=server.ROUTES, middleware=server.MIDDLEWARE, lifespan=server.lifespan)

@@ -13,9 +13,9 @@ import nncore
 from benchmarks import peers
 from benchmarks.peers import Case
 from benchmarks.results import Row, seconds
-from nncore.engine import backprop
-from nncore.engine.arrays import Examples
-from nncore.experiments.checks import problem_for
+from nncore.data.examples import Examples
+from nncore.engine.gradcheck import numerical_gradient
+from nncore.models.checking import problem_for
 
 CASES = [
     Case((400, 25, 10), 250, "sgd", 0.5),
@@ -80,14 +80,7 @@ def _gradient_check() -> Row:
 
     model = nncore.load_model("classic")
     problem = problem_for(model)
-    network, inputs, targets, decay = problem
-
-    def plain_loop() -> None:
-        for place, value in enumerate(network.parameters.tolist()):
-            for nudged in (value + 1e-5, value - 1e-5):
-                network.parameters[place] = nudged
-                backprop.cost(*problem)
-            network.parameters[place] = value
+    network, (inputs, targets, _), decay = problem
 
     x, y = torch.from_numpy(inputs), torch.from_numpy(targets)
 
@@ -97,7 +90,10 @@ def _gradient_check() -> Row:
         return data + decay / 2 * (w1.square().sum() + w2.square().sum())
 
     tensors = [torch.tensor(part, requires_grad=True) for layer in network.layers for part in layer]
-    others = {"plain loop": plain_loop, "torch": lambda: torch.autograd.gradcheck(cost, tensors)}
+    others: dict[str, Callable[[], object]] = {
+        "plain loop": partial(numerical_gradient, *problem),
+        "torch": lambda: torch.autograd.gradcheck(cost, tensors),
+    }
     ours = seconds(lambda: nncore.check_gradient(model), 9)
     return Row(
         "Gradient check of 400-25-10",

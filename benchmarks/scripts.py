@@ -54,7 +54,7 @@ def _sweep(data: nncore.Dataset) -> Row:
     vary = {"learning-rate": rates, "hidden": widths}
     ours = seconds(lambda: cells.extend(nncore.sweep(vary, recipe_for(case, epochs), "mnist", seeds=3)), 2)  # type: ignore[arg-type]
     theirs = seconds(lambda: search.fit(x, y.argmax(axis=1)), 2)
-    if abs(search.best_score_ - max(cell.result["validation_accuracy"] for cell in cells)) > 0.01:
+    if abs(search.best_score_ - max(cell.result["validation_accuracy"] or 0 for cell in cells)) > 0.01:
         raise RuntimeError("The two searches do not reach the same accuracy.")
     return Row("Sweep of 27 runs, 10 epochs on 56,000", ours, "s", {"GridSearchCV": theirs})
 

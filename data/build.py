@@ -17,7 +17,7 @@ import numpy as np
 from PIL import Image
 
 from nncore.data.bundled import FOLDER, TEST, TRAIN, VALIDATION
-from nncore.data.dataset import NO_CLASS
+from nncore.data.targets import NO_CLASS
 from nncore.engine.arrays import Array
 from nncore.ink.strokes import draw
 from nncore.ink.transform import CENTRED

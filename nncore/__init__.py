@@ -1,18 +1,18 @@
 """Digit Lab's Python API. docs/api.md describes it."""
 
 from nncore.data.dataset import Dataset
-from nncore.data.own import load_dataset
+from nncore.data.sources import load_dataset
 from nncore.errors import InputError
-from nncore.experiments.checks import check_gradient
-from nncore.experiments.model import Model
-from nncore.experiments.model_file import load_model, save_model
-from nncore.experiments.presets import preset
-from nncore.experiments.reading import Reading, evaluate, predict
-from nncore.experiments.recipe import Recipe
-from nncore.experiments.run import Run, train
-from nncore.experiments.student import check_functions, check_numbers
-from nncore.experiments.sweep import best, sweep
-from nncore.experiments.teaching import Taught, teach
+from nncore.gradients.student import check_functions, check_numbers
+from nncore.models.checking import check_gradient
+from nncore.models.formats import load_model, save_model
+from nncore.models.model import Model
+from nncore.models.prediction import Reading, evaluate, predict
+from nncore.models.teaching import Taught, teach
+from nncore.recipes.presets import preset
+from nncore.recipes.recipe import Recipe
+from nncore.training.run import Run, train
+from nncore.training.sweep import best, sweep
 
 __all__ = [
     "Dataset",

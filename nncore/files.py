@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+import msgspec
+
 from nncore import limits
 from nncore.errors import InputError
 
@@ -15,6 +17,29 @@ from nncore.errors import InputError
 _ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "cp1252"]
 
 PathLike = str | os.PathLike[str]
+
+BUNDLED_PREFIX = "bundled:"  # Before a name: what comes with Digit Lab is meant, not a file.
+
+
+class Versioned(msgspec.Struct):
+    """The start of every stored format's JSON."""
+
+    version: int
+
+
+def check_version(text: str | bytes, known: int) -> None:
+    version = msgspec.json.decode(text, type=Versioned).version
+    if version > known:
+        raise InputError(f"It is from a newer Digit Lab (format {version}; this one reads {known}): please upgrade.")
+
+
+def refuse_two_meanings(name: str, bundled_kind: str) -> None:
+    """For a name that is both a path and that of something bundled."""
+    kind = "folder" if Path(name).is_dir() else "file"
+    raise InputError(
+        f"{name} is both {bundled_kind} and a {kind} here. "
+        f"Say ./{name} for your {kind}, or {BUNDLED_PREFIX}{name} for the other."
+    )
 
 
 @contextmanager
@@ -27,7 +52,8 @@ def reading(name: str, kind: str = "") -> Iterator[None]:
     except MemoryError:
         raise InputError(f"{name} needs more memory than there is.") from None
     except Exception as error:
-        raise InputError(f"{name} is damaged or cut short{kind and f', or is not {kind}'}.") from error
+        or_else = f", or is not {kind}" if kind else ""
+        raise InputError(f"{name} is damaged or cut short{or_else}.") from error
 
 
 def read_bytes(path: PathLike) -> bytes:

@@ -6,6 +6,8 @@ from nncore.errors import InputError
 
 
 class Limit(NamedTuple):
+    """The most that is taken of something. docs/files.md lists them all."""
+
     most: int
     what: str
 
@@ -33,10 +35,20 @@ LBFGS_WEIGHTS = Limit(400_000, "weights for L-BFGS")
 EPOCHS = Limit(100_000, "epochs")
 SWEEP = Limit(500, "runs in a sweep")
 
+GRADIENT_TEXT = Limit(100_000, "characters in a pasted gradient")
+
+# The ranges of settings and of data, as docs/api.md and docs/files.md give them.
+LARGEST_RATE = 1000
+LARGEST_LAMBDA = 100_000
+LARGEST_BEND = 2
+LARGEST_DROPOUT = 0.9
+LARGEST_NUMBER = 1e300  # In a table. Past it, even the difference of two numbers can overflow.
+
 # These hold on the page only, where visitors share one machine.
 VISITORS = Limit(60, "visitors at once")
 RUNS = Limit(200, "runs in a workspace")
 WORKSPACE = Limit(280, "megabytes of data and networks in a workspace")
+READING_SECONDS = 180  # For one uploaded file.
 SWEEPS = Limit(20, "sweeps in a workspace")
 TAUGHT = Limit(200, "taught drawings")
 SWEEP_WORK = Limit(300, "billions of weights × examples × epochs in one run of a sweep")

@@ -82,9 +82,9 @@ def test_ctrl_c_keeps_the_network_so_far(tmp_path):
     interrupt_at_epoch_two = """
 import os, signal
 from nncore.cli import main
-from nncore.engine.training import Training
-judge = Training._judge
-Training._judge = lambda self, now: (judge(self, now), now.epoch == 2 and os.kill(os.getpid(), signal.SIGINT))
+from nncore.training.stopping import Reviews
+judge = Reviews.judge
+Reviews.judge = lambda s, now, p: (judge(s, now, p), now.point.epoch == 2 and os.kill(os.getpid(), signal.SIGINT))
 main()"""
     done = subprocess.run([sys.executable, "-c", interrupt_at_epoch_two, "train", "--data", "mnist"], cwd=tmp_path)
     assert done.returncode == 130

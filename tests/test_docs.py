@@ -8,11 +8,11 @@ from urllib.parse import parse_qsl, urlsplit
 import pytest
 
 from nncore import limits
-from nncore.engine.mistakes import MISTAKES
-from nncore.experiments.presets import PRESETS
-from nncore.experiments.recipe import SETTINGS
+from nncore.gradients.mistakes import MISTAKES
+from nncore.recipes.presets import PRESETS
+from nncore.recipes.recipe import SETTINGS
 from nncore.ui import lessons, site
-from nncore.ui.settings import from_link
+from nncore.ui.components.settings import from_link
 from tests import samples as s
 
 HOME = Path(__file__).parents[1]

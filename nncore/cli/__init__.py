@@ -23,7 +23,7 @@ def digitlab(context: click.Context) -> None:
 @click.option("--no-browser", is_flag=True, help="Do not open a browser.")
 def serve(host: str, port: int | None, no_browser: bool) -> None:
     """Open the app."""
-    from nncore.ui.launch import launch
+    from nncore.ui.web.launch import launch
 
     launch(host, port, browser=not no_browser)
 

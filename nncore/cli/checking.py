@@ -4,9 +4,9 @@ import click
 
 import nncore
 from nncore.cli import common
-from nncore.engine.mistakes import MISTAKES
-from nncore.experiments import checks
 from nncore.files import decode, read_bytes, reading
+from nncore.gradients.mistakes import MISTAKES
+from nncore.gradients.verdict import verdict
 
 
 @click.command()
@@ -26,9 +26,9 @@ def gradcheck(model: str, bug: str | None, mine: str | None, l2: float | None, a
     else:
         report = nncore.check_gradient(nncore.load_model(model), bug or "none", l2)
     if as_json:
-        common.show(checks.as_json(report), as_json)
+        common.show(report.summary(), as_json)
     else:
-        click.echo(checks.verdict(report, planted=bool(bug)))
+        click.echo(verdict(report, planted=bool(bug)))
     return int(not report.passed)
 
 
@@ -37,7 +37,7 @@ def gradcheck(model: str, bug: str | None, mine: str | None, l2: float | None, a
 @common.as_json
 def reproduce(weights: str | None, as_json: bool) -> int:
     """Recompute the published figures of the five classic systems. Exits with 1 if one does not hold."""
-    from nncore.experiments.classics.figures import figures
+    from nncore.classics.figures import figures
 
     failures = 0
     for figure in figures(nncore.load_model(weights) if weights else None):

@@ -1,23 +1,23 @@
 """Options and output that several commands share."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, get_args
 
 import click
 import msgspec
 
 from nncore.data.readers.contents import Frame, Layout, Target
+from nncore.models.formats import DEFAULT_MODEL
 
 Command = Callable[..., Any]
 
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON, one object a line.")
 model = click.option(
     "--model",
-    default="classic",
-    show_default=True,
+    default=DEFAULT_MODEL,
     metavar="NAME|FILE",
-    help="classic, wide, a model file or the course's .mat weights.",
+    help="classic, wide, a model file or the course's .mat weights.  [default: classic]",
 )
 
 _HINTS: dict[str, dict[str, Any]] = {
@@ -40,7 +40,7 @@ def take_hints(options: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name in _HINTS if (value := options.pop(name)) is not None}
 
 
-def show(result: dict[str, Any], as_json: bool) -> None:
+def show(result: Mapping[str, Any], as_json: bool) -> None:
     """One JSON line, or a line for each entry."""
     if as_json:
         click.echo(msgspec.json.format(msgspec.json.encode(result), indent=0).decode())

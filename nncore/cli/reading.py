@@ -9,6 +9,8 @@ from nncore.cli import common
 from nncore.data.own import examine
 from nncore.data.readers import read_path
 from nncore.data.readers.contents import Hints
+from nncore.data.sources import names_bundled, recipe_name
+from nncore.errors import InputError
 
 files = click.argument("files", nargs=-1, required=True, metavar="FILE...")
 
@@ -51,7 +53,7 @@ def evaluate(files: tuple[str, ...], model: str, as_json: bool, **options: Any) 
     network, hints = nncore.load_model(model), common.take_hints(options)
     for file in files:
         result = nncore.evaluate(network, file, **hints)
-        confusion = {} if as_json else result.pop("confusion", {})
+        confusion = None if as_json else result.pop("confusion", None)
         common.show(result, as_json)
         if confusion:
             click.echo(_matrix(confusion, network.classes) + "\n")
@@ -73,6 +75,8 @@ def _matrix(confusion: dict[str, dict[str, int]], classes: tuple[str, ...]) -> s
 def data(file: str, as_json: bool, **options: Any) -> None:
     """Show how a file or folder of data is understood."""
     hints = Hints(**common.take_hints(options))
+    if names_bundled(recipe_name(file)):  # As `train --data` would take it.
+        raise InputError(f"{file} names a bundled data set. This command shows how a file of your own is understood.")
     common.show(examine(read_path(file, hints), hints)[1], as_json)
 
 

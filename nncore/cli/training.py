@@ -1,6 +1,7 @@
 """`digitlab train` and `digitlab sweep`."""
 
 import signal
+from collections.abc import Iterable
 from contextlib import closing
 from pathlib import Path
 from typing import Any
@@ -10,19 +11,40 @@ import numpy as np
 
 from nncore.cli import common
 from nncore.data.dataset import Dataset
-from nncore.data.own import load_dataset
-from nncore.engine.training import Stop, Training
+from nncore.data.sources import dataset_named, recipe_name
 from nncore.errors import InputError
-from nncore.experiments import sweep as sweeps
-from nncore.experiments.export import read_settings, to_csv
-from nncore.experiments.insight import REMARKS, symptom
-from nncore.experiments.model_file import WRITERS, load_model, save_model
-from nncore.experiments.presets import PRESETS, preset
-from nncore.experiments.recipe import SETTINGS, Recipe, setting_named
-from nncore.experiments.run import Run, prepare
 from nncore.files import check_writable, write_bytes
+from nncore.models.formats import WRITERS, load_model, save_model
+from nncore.recipes.export import read_settings
+from nncore.recipes.plan import plan
+from nncore.recipes.presets import PRESETS, preset
+from nncore.recipes.recipe import SETTINGS, Recipe, setting_named
+from nncore.spreadsheet import to_csv
+from nncore.training import sweep as sweeps
+from nncore.training.advice import REMARKS, symptom, why_no_best
+from nncore.training.run import Run, prepare
+from nncore.training.states import State
+from nncore.training.stopping import Stop
+from nncore.training.training import Training, Watcher
 
 INTERRUPTED = 130
+
+
+class _UntilInterrupted(Watcher):
+    """Turns Ctrl-C into a stop at the next safe moment."""
+
+    def __init__(self) -> None:
+        self._interrupted = False
+        signal.signal(signal.SIGINT, self._interrupt)
+
+    def _interrupt(self, *_: object) -> None:
+        self._interrupted = True
+
+    def between_steps(self, training: Training) -> None:
+        if self._interrupted:
+            raise Stop
+
+    within_step = between_steps
 
 
 def recipe_options(command: common.Command) -> common.Command:
@@ -34,12 +56,14 @@ def recipe_options(command: common.Command) -> common.Command:
     return click.option("--preset", metavar="NAME", help=f"Start from a preset: {', '.join(PRESETS)}.")(command)
 
 
-def _prepared(options: dict[str, Any], base: Recipe | None = None) -> tuple[Recipe, Dataset]:
+def _prepared(options: dict[str, Any], hints: dict[str, Any], base: Recipe | None = None) -> tuple[Recipe, Dataset]:
     """Flags win over the recipe file, and that over the preset."""
-    hints, name, file = common.take_hints(options), options.pop("preset"), options.pop("recipe")
+    name, file = options.pop("preset"), options.pop("recipe")
+    if options["data"]:
+        options["data"] = recipe_name(options["data"])
     base = preset(name) if name else base
     settings = (read_settings(file) if file else {}) | {k: v for k, v in options.items() if v is not None}
-    return prepare(base, load_dataset((base or Recipe()).but(settings).data, **hints), settings)
+    return prepare(base, dataset_named((base or Recipe()).but(settings).data, **hints), settings)
 
 
 @click.command()
@@ -52,34 +76,26 @@ def _prepared(options: dict[str, Any], base: Recipe | None = None) -> tuple[Reci
 def train(start: str | None, out: str | None, test: bool, as_json: bool, **options: Any) -> int:
     """Train a network. Ctrl-C keeps it as far as it got."""
     model = load_model(start) if start else None
-    run = Run(*_prepared(options, model.recipe.settled() if model else None), model)
+    run = Run(*_prepared(options, common.take_hints(options), model.recipe.after_changes() if model else None), model)
     if out:
         check_writable(out)
         if writer := WRITERS.get(Path(out).suffix.lower()):
             writer(run.model)  # A format that cannot hold this network refuses now, not after the work.
-    interrupts = []
-    signal.signal(signal.SIGINT, lambda *_: interrupts.append(True))
-
-    def stop_if_interrupted(training: Training) -> None:
-        if interrupts:
-            training.measure()
-            raise Stop("stopped")
-
     with common.progress_bar(run.recipe.epochs, "Epochs") as bar:
-        run.train(stop_if_interrupted, lambda run: bar.update(int(run.history[-1].epoch) - bar.pos))
+        run.train(_UntilInterrupted(), lambda run: bar.update(int(run.history[-1].epoch) - bar.pos))
 
     # An unfinished network never takes the place of a file that is already there.
-    unfinished = run.outcome in ("stopped", "diverged")
-    if unfinished and (Path(out).exists() if out else run.outcome == "stopped"):
+    unfinished = run.outcome not in (State.FINISHED, State.STOPPED_EARLY)
+    if unfinished and (Path(out).exists() if out else run.outcome == State.STOPPED):
         path = Path(out or "digitlab.npz")
         names = (path.with_stem(f"{path.stem}-{run.outcome}{n or ''}") for n in range(10_000))
         out = str(next(name for name in names if not name.exists()))
     if out:
         save_model(run.model, out)
-    common.show(run.summary(test) | {"saved": out}, as_json)
+    common.show({**run.summary(test), "saved": out}, as_json)
     if remark := symptom(run):
         click.echo(REMARKS[remark], err=True)
-    return INTERRUPTED if run.outcome == "stopped" else int(unfinished)
+    return INTERRUPTED if run.outcome == State.STOPPED else int(unfinished)
 
 
 @click.command()
@@ -106,8 +122,9 @@ def sweep(
     varied = {setting_named(name).name: values for name, _, values in (each.partition("=") for each in vary)}
     if len(varied) < len(vary):
         raise InputError("Give each setting to --vary once, with all its values.")
-    base, dataset = _prepared(options)
-    recipes = sweeps.plan(base, varied, seeds, random)
+    hints = common.take_hints(options)
+    base, dataset = _prepared(options, hints)
+    recipes = plan(base, sweeps.with_data_named(varied), seeds, random)
     if out:
         check_writable(out)
     cells: list[sweeps.Cell] = []
@@ -116,7 +133,7 @@ def sweep(
             # A terminal sends Ctrl-C to the workers too. They leave it to this process, which ends them.
             parallel_config("loky", initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN)),
             common.progress_bar(len(recipes), "Runs") as bar,
-            closing(sweeps.run_cells(recipes, sweeps.finder(dataset))) as results,
+            closing(sweeps.run_cells(recipes, sweeps.finder(dataset, **hints))) as results,
         ):
             for cell in results:
                 cells.append(cell)
@@ -135,15 +152,18 @@ def sweep(
         click.echo(f"Interrupted after {len(cells)} of {len(recipes)} runs.", err=True)
         return INTERRUPTED
 
-    if choice := sweeps.best(cells):
-        settings = " ".join(f"--{name} {choice.recipe.texts()[name]}" for name in varied)
-        means = {
-            part: float(np.mean(choice.scores(part)))
-            for part in ("validation", "test")[: 1 + test]
-            if choice.scores(part)
-        }
-        scores = ", ".join(
-            f"{part} {choice.measure} {common.plain(choice.measure, mean)}" for part, mean in means.items()
-        )
-        click.echo(f"Best: {settings} ({scores})", err=as_json)
+    choice = sweeps.best(cells)
+    if choice is None:
+        click.echo(why_no_best(cells), err=True)
+        return 1
+    click.echo(_best_in_words(choice, varied, test), err=as_json)
     return 0
+
+
+def _best_in_words(choice: sweeps.Choice, varied: Iterable[str], test: bool) -> str:
+    settings = " ".join(f"--{name} {choice.recipe.texts()[name]}" for name in varied)
+    means = []
+    for part in ["validation", "test"] if test else ["validation"]:
+        if scores := choice.scores(part):
+            means.append(f"{part} {choice.measure} {common.plain(choice.measure, float(np.mean(scores)))}")
+    return f"Best: {settings} ({', '.join(means)})"

@@ -1,30 +1,31 @@
 """Bends each training picture a little, differently every epoch, as another hand would have drawn it."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from nncore.engine.arrays import Array, Examples
+from nncore.engine.arrays import Array
 
 WAVES = 4  # Bends are mixtures of this many cosines along each axis: the fewer, the smoother.
 
 
 @dataclass(frozen=True)
 class Bend:
+    """A smooth random warp, different for each picture."""
+
     shape: tuple[int, ...]  # Of one picture, ending in (rows, columns).
     pixels: float  # The typical distance that ink moves.
 
-    def __call__(self, examples: Examples, size: int, rng: np.random.Generator) -> Iterator[tuple[Array, Array]]:
+    def __call__(self, inputs: Array, rng: np.random.Generator) -> Array:
+        """Bends (examples, features) in place, and returns it."""
         rounds = int(np.ceil(self.pixels / 0.45))  # One round moves ink by a pixel at most.
-        for inputs, targets in examples.chunks(size):
-            mixtures = rng.standard_normal((2, len(inputs), WAVES**2), np.float32) * (self.pixels / rounds)
-            across, down = (np.dot(mixture, self._waves).clip(-1, 1).ravel() for mixture in mixtures)
-            for _ in range(rounds):
-                _slide(inputs.ravel(), across, 1)
-                _slide(inputs.ravel(), down, self.shape[-1])
-            yield inputs, targets
+        mixtures = rng.standard_normal((2, len(inputs), WAVES**2), np.float32) * (self.pixels / rounds)
+        across, down = (np.dot(mixture, self._waves).clip(-1, 1).ravel() for mixture in mixtures)
+        for _ in range(rounds):
+            _slide(inputs.ravel(), across, 1)
+            _slide(inputs.ravel(), down, self.shape[-1])
+        return inputs
 
     @cached_property
     def _waves(self) -> Array:

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -9,8 +10,10 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image
 
-from nncore.data.dataset import DIGITS, Dataset, assemble, mixed, one_hot
-from nncore.engine.arrays import Array, Examples
+from nncore.data.dataset import DIGITS, Dataset, assemble, stratified_order
+from nncore.data.examples import Examples
+from nncore.data.targets import one_hot
+from nncore.engine.arrays import Array
 from nncore.ink.transform import CENTRED, NG, RASHID, Transform, resample
 
 _PACKAGE = Path(__file__).parent.parent
@@ -29,7 +32,7 @@ def _arrays(file: str, *names: str) -> list[Array]:
 
 def _splits(split: Array, labels: Array) -> list[Array]:
     train, validation, test = (np.flatnonzero(split == part) for part in (TRAIN, VALIDATION, TEST))
-    return [train[mixed(labels[train])], validation, test]
+    return [train[stratified_order(labels[train])], validation, test]
 
 
 def _drawings(sources: list[str], name: str) -> Dataset:
@@ -122,3 +125,15 @@ def bundled(name: str) -> Dataset:
         if name not in _loaded:
             _loaded[name] = BUNDLED[name].build(name)
         return _loaded[name]
+
+
+def is_bundled(dataset: Dataset) -> bool:
+    """Whether this is a bundled set itself, which any process can load by its name."""
+    return _loaded.get(dataset.name) is dataset
+
+
+def honestly_named(dataset: Dataset) -> Dataset:
+    """A set that was made from a bundled one must not go by its name, or a recipe would promise other data."""
+    if dataset.name in BUNDLED and not is_bundled(dataset):
+        return replace(dataset, name=f"{dataset.name} (changed)")
+    return dataset

@@ -2,15 +2,16 @@
 
 import re
 from dataclasses import dataclass
-from typing import Any
+from typing import Literal
 
 import numpy as np
 
-from nncore.engine.arrays import Array, Examples
+from nncore.data.examples import Examples
+from nncore.engine.arrays import Array
 from nncore.ink.transform import Transform
 
 DIGITS = tuple("0123456789")
-NO_CLASS = -1  # The label of an example that belongs to no class, such as a letter among digits.
+Part = Literal["train", "validation", "test"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,18 +37,12 @@ def assemble(
     return Dataset(name, classes, transform, *parts)
 
 
-def one_hot(labels: Array, classes: int, dtype: Any = np.float32) -> Array:
-    """One output for two classes, and one for each class where there are more."""
-    wanted = np.arange(classes) if classes > 2 else np.array([1])
-    return (labels[:, None] == wanted).astype(dtype)
-
-
 def natural_order(name: str) -> list[str]:
     """A sort key that puts 2 before 10."""
     return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", name)]
 
 
-def mixed(labels: Array) -> Array:
+def stratified_order(labels: Array) -> Array:
     """A fixed random order in which every stretch holds each class in about its true proportion."""
     rng = np.random.default_rng(0)
     position = np.empty(len(labels))

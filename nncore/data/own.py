@@ -3,20 +3,19 @@
 import math
 from collections import Counter
 from dataclasses import replace
-from pathlib import Path
-from typing import Any
+from typing import TypedDict, get_args
 
 import numpy as np
 from PIL import Image
 
 from nncore import limits
-from nncore.data.bundled import BUNDLED, TEST, VALIDATION, bundled
-from nncore.data.dataset import DIGITS, Dataset, assemble, mixed, natural_order, one_hot
-from nncore.data.readers import read_path
+from nncore.data.bundled import TEST, VALIDATION
+from nncore.data.dataset import DIGITS, Dataset, Part, assemble, natural_order, stratified_order
 from nncore.data.readers.contents import UNSPLIT, Contents, Hints
+from nncore.data.targets import best_class, one_hot
 from nncore.engine.arrays import Array
 from nncore.errors import InputError
-from nncore.files import PathLike, reading
+from nncore.files import reading
 from nncore.ink.drawing import glyphs_of
 from nncore.ink.transform import CENTRED, Transform
 
@@ -29,21 +28,8 @@ class Untrainable(InputError):  # noqa: N818
     """The file was read, and can be predicted, but nothing can be learnt from it."""
 
 
-def load_dataset(source: PathLike, **hints: Any) -> Dataset:
-    """A bundled set's name, a file or a folder; or `name+file` for a bundled set with more examples."""
-    base, plus, extra = str(source).partition("+")
-    if base.lower() in BUNDLED and not Path(base).exists():
-        base = base.lower()
-    if isinstance(source, str) and base in BUNDLED:
-        if not plus:
-            return bundled(base)
-        return replace(extended(bundled(base), read_path(extra, Hints(**hints))), name=source)
-    # Named so that loading the name gives this data again, even if it is a folder called "cats".
-    name = f"./{source}" if base in BUNDLED else str(source)
-    return replace(to_dataset(read_path(source, Hints(**hints)), Hints(**hints)), name=name)
-
-
 def to_dataset(contents: Contents, hints: Hints) -> Dataset:
+    """Splits a file's examples, and fits a transform to the training part."""
     with reading(contents.name):
         labels = labels_of(contents)
         classes = _classes(labels)
@@ -60,12 +46,13 @@ def to_dataset(contents: Contents, hints: Hints) -> Dataset:
             targets = one_hot(indices, len(classes), dtype)
         else:
             low, high = float(labels[splits[0]].min()), float(labels[splits[0]].max())
-            transform = replace(transform, target=(low, high if high > low else low + 1))
+            transform = replace(transform, target=(low, high if high > low else low + max(abs(low), 1)))
             targets = ((labels - low) / (transform.target[1] - low)).astype(dtype)[:, None]
         return assemble(contents.name, classes, transform, values, targets, splits)
 
 
 def extended(base: Dataset, contents: Contents) -> Dataset:
+    """A bundled set with a file's examples added to its training part."""
     with reading(contents.name):
         labels = labels_of(contents)
         if unknown := set(labels.tolist()) - set(base.classes):
@@ -76,7 +63,7 @@ def extended(base: Dataset, contents: Contents) -> Dataset:
     rows = np.concatenate(
         [base.train.rows, np.repeat(added, max(min(REPEATS, len(base.train) // 20 // len(added)), 1))]
     )
-    splits = [rows[mixed(targets[rows].argmax(axis=1))], base.validation.rows, base.test.rows]
+    splits = [rows[stratified_order(best_class(targets[rows]))], base.validation.rows, base.test.rows]
     return assemble(f"{base.name}+{contents.name}", base.classes, base.transform, values, targets, splits)
 
 
@@ -160,7 +147,7 @@ def _splits(contents: Contents, indices: Array, holdout: float) -> list[Array]:
     if (given == UNSPLIT).sum() < 3:
         given = np.full(len(contents), UNSPLIT)
     rest = np.flatnonzero(given == UNSPLIT)
-    rest = rest[mixed(indices[rest])]
+    rest = rest[stratified_order(indices[rest])]
     count, held = min(max(round(holdout * len(rest)), 1), 10_000), []
     for part in (VALIDATION, TEST):
         rows = np.flatnonzero(given == part)
@@ -173,9 +160,7 @@ def _splits(contents: Contents, indices: Array, holdout: float) -> list[Array]:
 def _transform(contents: Contents, classes: tuple[str, ...], train: Array, hints: Hints) -> Transform:
     if contents.is_table:
         assert contents.values is not None
-        rows = contents.values[train]
-        mean, scale = rows.mean(axis=0, dtype=np.float64), rows.std(axis=0)
-        scale[scale == 0] = 1
+        mean, scale = _mean_and_spread(contents.values[train])
         return Transform("table", contents.shape, 1, 0, contents.columns, tuple(mean.tolist()), tuple(scale.tolist()))
     sample = [contents.drawing(row) for row in train[:30]]
     pictures = [picture for picture in sample if isinstance(picture, Image.Image)]
@@ -191,13 +176,38 @@ def _transform(contents: Contents, classes: tuple[str, ...], train: Array, hints
     return Transform("photo", contents.shape if small else (*planes, PHOTO_SIDE, PHOTO_SIDE), gain=1 / 255, offset=-0.5)
 
 
+def _mean_and_spread(rows: Array) -> tuple[Array, Array]:
+    """Of each column. It is scaled to ±1 first, or the squares of very large or very small numbers would be lost."""
+    largest = np.abs(rows).max(axis=0)
+    largest[largest == 0] = 1
+    scaled = rows / largest
+    mean, spread = scaled.mean(axis=0, dtype=np.float64), scaled.std(axis=0, dtype=np.float64)
+    constant = rows.min(axis=0) == rows.max(axis=0)
+    return mean * largest, np.where(constant, 1, spread * largest)
+
+
 def _look_drawn(pictures: list[Image.Image]) -> bool:
     """Drawings are mostly bare paper."""
     greys = [np.asarray(picture.convert("L"), int) for picture in pictures]
     return bool(np.mean([np.mean(np.abs(grey - np.median(grey)) < 20) for grey in greys]) > 0.66)
 
 
-def examine(contents: Contents, hints: Hints) -> tuple[Dataset | None, dict[str, Any]]:
+class DataSummary(TypedDict):
+    """What was understood of a file, for a user to check."""
+
+    name: str
+    examples: int
+    features: int
+    kind: str  # table, drawings or photos.
+    shape: list[int]
+    target: str | None  # classes or number; None without labels.
+    classes: dict[str, int]  # How many examples each has.
+    label_column: str | None
+    split: dict[str, int] | None  # None if it cannot be trained on.
+    notes: list[str]
+
+
+def examine(contents: Contents, hints: Hints) -> tuple[Dataset | None, DataSummary]:
     """The data set, if the file can be trained on, and what was understood, for a user to check."""
     dataset, notes = None, contents.notes
     try:
@@ -217,6 +227,6 @@ def examine(contents: Contents, hints: Hints) -> tuple[Dataset | None, dict[str,
         "target": None if contents.labels is None else "classes" if labels else "number",
         "classes": dict(sorted(Counter(labels).items(), key=lambda item: natural_order(item[0]))),
         "label_column": contents.label_column,
-        "split": dataset and {part: len(getattr(dataset, part)) for part in ("train", "validation", "test")},
+        "split": {part: len(getattr(dataset, part)) for part in get_args(Part)} if dataset else None,
         "notes": notes,
     }

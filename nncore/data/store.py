@@ -6,6 +6,7 @@ import msgspec
 import numpy as np
 
 from nncore.data.dataset import Dataset, assemble
+from nncore.data.targets import output_count
 from nncore.errors import InputError
 from nncore.ink.transform import Transform
 
@@ -29,7 +30,7 @@ def open_dataset(folder: Path, name: str) -> Dataset:
         values.shape == (len(targets), transform.features)
         and values.dtype.kind in "uf"
         and targets.dtype in (np.float32, np.float64)
-        and targets.shape[1:] == (len(classes) if len(classes) > 2 else 1,)
+        and targets.shape[1:] == (output_count(len(classes)),)
         and all(
             rows.ndim == 1 and rows.dtype.kind == "i" and ((rows >= 0) & (rows < len(values))).all() for rows in splits
         )

@@ -1,8 +1,4 @@
-"""How a gradient becomes a change of the parameters. Optimizers know nothing of networks.
-
-An optimizer is made for one parameter vector, and gives `step(gradient, rate)`, which moves that
-vector in place and may overwrite the gradient.
-"""
+"""How a gradient g becomes a change of the parameters θ. Optimizers know nothing of networks."""
 
 import math
 from collections.abc import Callable
@@ -11,58 +7,63 @@ import numpy as np
 
 from nncore.engine.arrays import Array
 
-Step = Callable[[Array, float], None]
+
+class Optimizer:
+    """Moves one flat vector θ in place. Its attributes are arrays and numbers, so that a run can save them."""
+
+    def __init__(self, theta: Array) -> None:
+        self.theta = theta
+
+    def step(self, g: Array, rate: float) -> None:
+        raise NotImplementedError
 
 
-def sgd(parameters: Array) -> Step:
-    def step(gradient: Array, rate: float) -> None:
-        nonlocal parameters
-        gradient *= rate
-        parameters -= gradient
+class SGD(Optimizer):
+    """Straight downhill."""
 
-    return step
+    def step(self, g: Array, rate: float) -> None:
+        self.theta -= rate * g
 
 
-def momentum(parameters: Array, keep: float = 0.9) -> Step:
-    velocity = np.zeros_like(parameters)
+class Momentum(Optimizer):
+    """Like a heavy ball: the gradient changes a velocity v, and v moves θ."""
 
-    def step(gradient: Array, rate: float) -> None:
-        nonlocal velocity, parameters
-        velocity *= keep
-        velocity += gradient
-        parameters -= np.multiply(velocity, rate, out=gradient)
+    beta = 0.9  # The share of the velocity that is left after a step.
 
-    return step
+    def __init__(self, theta: Array) -> None:
+        super().__init__(theta)
+        self.v = np.zeros_like(theta)
 
-
-def adam(parameters: Array, keep: float = 0.9, keep_squares: float = 0.999, epsilon: float = 1e-8) -> Step:
-    """Steps by the gradient's recent mean, divided by its recent root mean square."""
-    # Fading sums are kept instead of means: dividing by their total weight is then one scalar.
-    total, squares = np.zeros_like(parameters), np.zeros_like(parameters)
-    weight = weight_of_squares = 0.0
-
-    def step(gradient: Array, rate: float) -> None:
-        nonlocal total, squares, weight, weight_of_squares, parameters
-        weight, weight_of_squares = keep * weight + 1, keep_squares * weight_of_squares + 1
-        total *= keep
-        total += gradient
-        squares *= keep_squares
-        squares += np.square(gradient, out=gradient)
-
-        root = math.sqrt(weight_of_squares)
-        change = np.sqrt(squares, out=gradient)
-        change += epsilon * root
-        np.divide(total, change, out=change)
-        change *= rate * root / weight
-        parameters -= change
-
-    return step
+    def step(self, g: Array, rate: float) -> None:
+        self.v *= self.beta
+        self.v += g
+        self.theta -= rate * self.v
 
 
-OPTIMIZERS: dict[str, Callable[[Array], Step]] = {"adam": adam, "sgd": sgd, "momentum": momentum}
+class Adam(Optimizer):
+    """Kingma and Ba (2015): each parameter steps by its recent mean gradient, over its recent root mean square."""
 
-# These see the whole training set at each step and choose their own step length. Name: SciPy's name.
-SCIPY_METHODS = {"lbfgs": "L-BFGS-B", "bfgs": "BFGS"}
+    beta1, beta2, epsilon = 0.9, 0.999, 1e-8
+
+    def __init__(self, theta: Array) -> None:
+        super().__init__(theta)
+        self.m = np.zeros_like(theta)  # A fading mean of g.
+        self.v = np.zeros_like(theta)  # A fading mean of g².
+        self.t = 0
+
+    def step(self, g: Array, rate: float) -> None:
+        self.t += 1
+        self.m *= self.beta1
+        self.m += (1 - self.beta1) * g
+        self.v *= self.beta2
+        self.v += (1 - self.beta2) * g**2
+        # Both means start at 0, so at first they are too small. The paper corrects that by dividing each by
+        # 1 - beta**t, or, as here, by folding both corrections into the step size.
+        alpha_t = rate * math.sqrt(1 - self.beta2**self.t) / (1 - self.beta1**self.t)
+        self.theta -= alpha_t * self.m / (np.sqrt(self.v) + self.epsilon)
+
+
+OPTIMIZERS: dict[str, type[Optimizer]] = {"adam": Adam, "sgd": SGD, "momentum": Momentum}
 
 # The share of the learning rate that is left, given the share of the run that is done.
 SCHEDULES: dict[str, Callable[[float], float]] = {

@@ -55,9 +55,9 @@ def characters(marks: Sequence[Array]) -> list[list[int]]:
     groups = _without_specks([_Group([index], mark) for index, mark in enumerate(marks)])
     groups.sort(key=lambda group: group.left + group.right)
     while len(groups) > 1:
-        pulls = [_pull(left, right) for left, right in pairwise(groups)]
-        strongest = int(np.argmax(pulls))
-        if not pulls[strongest]:
+        affinities = [_affinity(left, right) for left, right in pairwise(groups)]
+        strongest = int(np.argmax(affinities))
+        if not affinities[strongest]:
             break
         groups[strongest : strongest + 2] = [groups[strongest] + groups[strongest + 1]]
     return [sorted(group.members) for group in groups]
@@ -77,7 +77,7 @@ def _without_specks(groups: list[_Group]) -> list[_Group]:
     return kept
 
 
-def _pull(left: _Group, right: _Group) -> float:
+def _affinity(left: _Group, right: _Group) -> float:
     """How strongly two neighbours belong to one character; 0 if they are two."""
     height = max(left.bottom, right.bottom) - min(left.top, right.top)
     if not height:

@@ -40,6 +40,7 @@ class Transform:
         sound = len(self.shape) in planes and min(self.shape) > 0 and self.shape[:-2] in ((), (3,))
         if self.kind == "table":
             sound = sound and len(self.mean) == len(self.scale) == self.features and all(self.scale)
+            sound = sound and all(map(math.isfinite, (*self.mean, *self.scale, *self.target)))
         if not sound or (self.kind == "centred" and self.shape != (SIDE, SIDE)):
             raise ValueError("the transform does not fit its shape")
 
@@ -56,6 +57,7 @@ class Transform:
         return self.kind in ("centred", "mnist")
 
     def of_glyphs(self, glyphs: Sequence[Array] | Array) -> Array:
+        """The values, (glyphs, features), of small pictures of one character each."""
         if self.kind == "centred":
             frames = np.array([centred(glyph) for glyph in glyphs], np.uint8)
         else:
@@ -63,14 +65,19 @@ class Transform:
         return frames.reshape(len(glyphs), self.features)
 
     def of_photo(self, picture: Image.Image) -> Array:
+        """The values, (features,), of one picture."""
         picture = picture.convert("RGB" if len(self.shape) == 3 else "L").resize((self.shape[-1], self.shape[-2]))
         return np.moveaxis(np.atleast_3d(np.asarray(picture)), 2, 0).ravel()
 
     def of_table(self, rows: Array) -> Array:
-        return (rows - np.array(self.mean, rows.dtype)) / np.array(self.scale, rows.dtype)
+        """Standardises (examples, features). A number too far from the mean to be held becomes infinite."""
+        with np.errstate(over="ignore"):
+            return ((rows - np.array(self.mean)) / np.array(self.scale)).astype(rows.dtype)
 
     def inputs(self, values: Array) -> Array:
-        return values.astype(np.float32) * self.gain + self.offset
+        """What the network is given for these values."""
+        with np.errstate(over="ignore"):
+            return values.astype(np.float32) * self.gain + self.offset
 
 
 # Inputs that average near zero let a small network learn faster and further.

@@ -6,7 +6,8 @@ from importlib import import_module
 import streamlit as st
 
 from nncore.errors import InputError
-from nncore.ui import lessons, widgets
+from nncore.ui import lessons
+from nncore.ui.components import widgets
 
 # Address: (title, module). The first is the main page.
 PAGES = {

@@ -5,8 +5,8 @@ from playwright.sync_api import expect
 
 import nncore
 from nncore.engine.backprop import gradient_of
-from nncore.engine.mistakes import MISTAKES
-from nncore.experiments.student import course_problem, places
+from nncore.gradients.mistakes import MISTAKES
+from nncore.gradients.student import course_problem, places
 from tests import samples as s
 from tests.browser.actions import answers, choose, click, download, draw, enter, plotted, says, upload
 
@@ -126,7 +126,7 @@ def test_the_gradient_lab(visit):
     plotted(page, "wrong-accuracy", "data[1]?.y.at(-1) > 0.85")
     says(page, "Likely mistake: reshape")
     click(page, "Check my gradient", "tab")
-    mine = gradient_of(*course_problem(), MISTAKES["wrong-sign"].differentiate)[places("F")]
+    mine = gradient_of(*course_problem(), MISTAKES["wrong-sign"].backward)[places("F")]
     page.get_by_label("Your gradient").fill("\n".join(f"{value:.4f}" for value in mine))
     click(page, "Check")
     says(page, "Likely mistake: wrong-sign")

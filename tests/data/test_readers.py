@@ -235,7 +235,7 @@ def test_public_files_are_understood_and_learnt(shared, name, examples, features
 
 
 def test_taught_drawings_join_the_bundled_ones(tmp_path):
-    from nncore.experiments.teaching import taught_jsonl
+    from nncore.models.teaching import taught_jsonl
 
     (tmp_path / "taught.jsonl").write_text(taught_jsonl([nncore.Taught(s.DASH, "1")]))
     more, base = nncore.load_dataset(f"mnist+{tmp_path}/taught.jsonl"), nncore.load_dataset("mnist")

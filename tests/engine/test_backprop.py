@@ -9,10 +9,15 @@ from sklearn.neural_network import MLPClassifier, MLPRegressor
 
 from nncore.engine import backprop, gradcheck
 from nncore.engine.activations import ACTIVATIONS
+from nncore.engine.arrays import Batch
+from nncore.engine.descent import descend
+from nncore.engine.dropout import dropout_masks
 from nncore.engine.heads import HEADS
 from nncore.engine.initialisers import INITIALISERS, initialise
 from nncore.engine.network import Architecture, Network
 from nncore.engine.optimizers import OPTIMIZERS
+from nncore.gradients.check import Problem, check
+from nncore.gradients.fast import fast_numerical_gradient
 
 
 def problem(sizes, activation="sigmoid", head="cross-entropy", biases=True, seed=0, scale=0.7):
@@ -20,21 +25,16 @@ def problem(sizes, activation="sigmoid", head="cross-entropy", biases=True, seed
     architecture = Architecture(sizes, ACTIVATIONS[activation], HEADS[head], biases)
     inputs = rng.normal(size=(6, sizes[0])) * (rng.random((6, sizes[0])) < 0.8)
     targets = np.eye(sizes[-1])[np.arange(6) % sizes[-1]]
-    return Network(architecture, scale * rng.normal(size=architecture.count)), inputs, targets
-
-
-def plain_loop(network, inputs, targets, decay):
-    def cost(nudge):
-        return backprop.cost(Network(network.architecture, network.parameters + nudge), inputs, targets, decay)
-
-    return np.array([(cost(nudge) - cost(-nudge)) / 2e-5 for nudge in np.eye(len(network.parameters)) * 1e-5])
+    return Network(architecture, scale * rng.normal(size=architecture.count)), Batch(inputs, targets)
 
 
 @pytest.mark.parametrize(("activation", "head", "biases"), list(itertools.product(ACTIVATIONS, HEADS, [True, False])))
-@pytest.mark.parametrize("sizes", [(4, 3), (4, 5, 1), (4, 5, 4, 3, 3)])
-def test_backprop_and_the_fast_check_agree_with_the_plain_loop(sizes, activation, head, biases):
-    arguments = *problem(sizes, activation, head, biases), 0.3
-    expected, fast = plain_loop(*arguments), gradcheck.numerical_gradient(*arguments)
+@pytest.mark.parametrize(("sizes", "dropout"), [((4, 3), 0), ((4, 5, 1), 0), ((4, 5, 4, 3, 3), 0), ((4, 6, 7, 3), 0.3)])
+def test_backprop_and_the_fast_check_agree_with_the_plain_loop(sizes, dropout, activation, head, biases):
+    network, batch = problem(sizes, activation, head, biases)
+    masks = dropout_masks(network.architecture, 6, dropout, np.random.default_rng(0), float) if dropout else ()
+    arguments = network, batch._replace(masks=masks), 0.3
+    expected, fast = gradcheck.numerical_gradient(*arguments), fast_numerical_gradient(*arguments)
     kept = ~np.isnan(fast)
     assert kept.mean() > 0.5
     np.testing.assert_allclose(fast[kept], expected[kept], rtol=1e-6, atol=1e-8)
@@ -50,7 +50,7 @@ def test_backprop_and_the_fast_check_agree_with_the_plain_loop(sizes, activation
 )
 def test_the_check_raises_no_false_alarm(sizes, activation, head, scale, seed):
     arguments = *problem(tuple(sizes), activation, head, seed=seed, scale=scale), 0.1
-    assert gradcheck.check(*arguments, backprop.gradient_of(*arguments)).passed
+    assert check(Problem(*arguments), backprop.gradient_of(*arguments)).passed
 
 
 def test_the_check_catches_a_tenth_of_a_percent_in_one_weight():
@@ -59,13 +59,13 @@ def test_the_check_catches_a_tenth_of_a_percent_in_one_weight():
     for place in np.flatnonzero(np.abs(right) > 1e-4):
         wrong = right.copy()
         wrong[place] *= 1.001
-        assert np.flatnonzero(gradcheck.check(*arguments, wrong).wrong).tolist() == [place]
+        assert np.flatnonzero(check(Problem(*arguments), wrong).wrong).tolist() == [place]
 
 
 def test_kinks_are_skipped_and_counted():
     network = initialise(Architecture((9, 4, 3), ACTIVATIONS["relu"], HEADS["softmax"]), "he", 0, np.float64)
-    arguments = network, np.zeros((1, 9)), np.eye(3)[:1], 0.0
-    report = gradcheck.check(*arguments, backprop.gradient_of(*arguments))
+    arguments = network, Batch(np.zeros((1, 9)), np.eye(3)[:1]), 0.0
+    report = check(Problem(*arguments), backprop.gradient_of(*arguments))
     assert (report.passed, report.skipped) == (True, 4)
 
 
@@ -75,7 +75,8 @@ def test_kinks_are_skipped_and_counted():
     ("activation", "head"), [("sigmoid", "cross-entropy"), ("tanh", "softmax"), ("relu", "linear")]
 )
 def test_five_steps_match_scikit_learn(optimizer, activation, head):
-    network, inputs, targets = problem((4, 5, 3), activation, head)
+    network, batch = problem((4, 5, 3), activation, head)
+    inputs, targets = batch.x, batch.y
     oracle = (MLPRegressor if head == "linear" else MLPClassifier)(
         hidden_layer_sizes=(5,),
         activation=activation.replace("sigmoid", "logistic"),
@@ -91,10 +92,9 @@ def test_five_steps_match_scikit_learn(optimizer, activation, head):
     del oracle._optimizer  # That first step only built its layers.
     oracle.coefs_ = [weights.T.copy() for weights, _ in network.layers]
     oracle.intercepts_ = [biases.copy() for _, biases in network.layers]
-    step = OPTIMIZERS[optimizer](network.parameters)
     for _ in range(5):
         oracle.partial_fit(inputs, labels)
-        step(backprop.gradient_of(network, inputs, targets, 0.6 / 6), 0.05)
+    descend(network, OPTIMIZERS[optimizer](network.parameters), [batch] * 5, [0.05] * 5, 0.6 / 6)
     for (weights, biases), theirs, their_biases in zip(network.layers, oracle.coefs_, oracle.intercepts_, strict=True):
         np.testing.assert_allclose(weights, theirs.T, atol=1e-4)
         np.testing.assert_allclose(biases, their_biases, atol=1e-4)

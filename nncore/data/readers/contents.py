@@ -87,7 +87,22 @@ def from_rows(values: Array, hints: Hints) -> Contents:
         # Resampled pictures, such as those of Ng's course, overshoot a little.
         if wanted or (low > -0.3 and high < 1.3) or (low >= 0 and high <= 255 and _is_whole(values[:100])):
             return from_pictures(values.reshape(-1, *shape), hints)
-    return Contents(values.astype(np.float64 if values.size < 1_000_000 else np.float32), (values.shape[1],))
+    return Contents(values.astype(_table_type(values)), (values.shape[1],))
+
+
+def _table_type(values: Array) -> type[np.floating]:
+    """Large tables are float32, which is quicker, unless their numbers lie outside its range."""
+    largest = _largest(values)
+    fits_float32 = ((largest == 0) | ((largest > 1e-30) & (largest < 1e30))).all()
+    return np.float32 if values.size >= 1_000_000 and fits_float32 else np.float64
+
+
+def _largest(values: Array) -> Array:
+    """The largest size of number in each column."""
+    largest = np.maximum(values.max(axis=0).astype(float), -values.min(axis=0).astype(float))
+    if largest.max() > limits.LARGEST_NUMBER:
+        raise InputError(f"It holds a number as large as {largest.max():.3g}; the limit is {limits.LARGEST_NUMBER:g}.")
+    return largest
 
 
 def from_pictures(pictures: Array, hints: Hints) -> Contents:
@@ -126,8 +141,10 @@ def as_labels(labels: Array, hints: Hints, pictures: bool) -> Array:
         return _one_spelling(np.char.strip(labels.astype(str)))
     classes = is_classes(labels) or (pictures and _is_whole(labels))
     if hints.target == "number" or (hints.target == "auto" and not classes):
+        _largest(labels)
         return labels.astype(np.float64)
-    return (labels.astype(np.int64) if _is_whole(labels) else labels).astype(str)
+    whole = _is_whole(labels) and _largest(labels) < 2**53
+    return (labels.astype(np.int64) if whole else labels).astype(str)
 
 
 def _one_spelling(labels: Array) -> Array:

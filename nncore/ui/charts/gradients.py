@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from nncore.engine.arrays import Array
-from nncore.engine.gradcheck import ABSOLUTE, GradientReport
+from nncore.gradients.report import ABSOLUTE, GradientReport
 from nncore.ui.charts import Figure, axis, dots, figure, line, upright
 
 _EDGES = np.arange(-16, 4.01, 0.5)  # Powers of ten.

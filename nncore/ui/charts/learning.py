@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 
 from nncore.engine.arrays import Array
-from nncore.experiments.insight import LayerHealth
-from nncore.experiments.recipe import SETTINGS
-from nncore.experiments.run import Point, Run
+from nncore.models.inspection import LayerHealth
+from nncore.recipes.recipe import SETTINGS
+from nncore.training.progress import Point
+from nncore.training.run import Run
 from nncore.ui.charts import COLOURS, Figure, axis, figure, label, line, numbers, upright
 
 ALONG = {"Epoch": "epoch", "Step": "step", "Seconds": "seconds"}
@@ -44,7 +45,7 @@ def curves(run: Run, measure: str) -> Figure:
     per_step = history[-1].epoch / max(history[-1].step, 1)
     marks = [
         upright(step * per_step, f"{SETTINGS[name].label} {value:g}", height=1 - 0.1 * (index % 5))
-        for index, (step, name, value) in enumerate(run.recipe.changes)
+        for index, (step, name, value) in enumerate(run.recipe.effective_changes())
         if step <= history[-1].step
     ]
     x = axis("Epoch", hoverformat=".3f")

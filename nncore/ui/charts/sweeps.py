@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from nncore.experiments.recipe import SETTINGS, Recipe
-from nncore.experiments.sweep import Choice
+from nncore.recipes.recipe import SETTINGS, Recipe
+from nncore.training.sweep import Choice
 from nncore.ui.charts import COLOURS, Figure, axis, dots, figure, label, line, numbers
 from nncore.ui.charts.learning import measure_axis
 
@@ -31,7 +31,7 @@ def spread(found: Sequence[Choice], recipes: Sequence[Recipe], name: str, by: st
     levels, traces = _levels(recipes, name), []
     for index, level in enumerate(_levels(recipes, by) if by else [None]):
         chosen = sorted((c for c in found if not by or c.recipe[by] == level), key=lambda c: c.recipe[name])
-        sound = [choice for choice in chosen if not choice.diverged]
+        sound = [choice for choice in chosen if not choice.went_wrong]
         means, low, high = (np.array([each(choice.scores()) for choice in sound]) for each in (np.mean, np.min, np.max))
         title = f"{SETTINGS[by].label} {SETTINGS[by].text(level)}" if by else "Mean and range of the seeds"
         bars = {"array": numbers(high - means), "arrayminus": numbers(means - low), "color": COLOURS[index % 8]}
@@ -42,7 +42,7 @@ def spread(found: Sequence[Choice], recipes: Sequence[Recipe], name: str, by: st
 
 def cloud(found: Sequence[Choice], recipes: Sequence[Recipe], name: str) -> Figure:
     """With many settings varied: every combination against one of them, and the best at each value."""
-    levels, sound = _levels(recipes, name), [choice for choice in found if not choice.diverged]
+    levels, sound = _levels(recipes, name), [choice for choice in found if not choice.went_wrong]
     places = [levels.index(choice.recipe[name]) for choice in sound]
     means = [float(np.mean(choice.scores())) for choice in sound]
     best = min if sound and sound[0].measure == "cost" else max
@@ -56,10 +56,10 @@ _STRIP = {"overlaying": "y", "range": [0, 1], "visible": False}  # Diverged runs
 
 
 def _diverged(found: Sequence[Choice], name: str, levels: list[Any]) -> list[dict[str, Any]]:
-    places = [levels.index(choice.recipe[name]) for choice in found if choice.diverged]
-    return [dots("Diverged", places, [0.04] * len(places), 4, 11, "x") | {"yaxis": "y2", "hoverinfo": "name"}] * bool(
-        places
-    )
+    places = [levels.index(choice.recipe[name]) for choice in found if choice.went_wrong]
+    return [
+        dots("Diverged or stalled", places, [0.04] * len(places), 4, 11, "x") | {"yaxis": "y2", "hoverinfo": "name"}
+    ] * bool(places)
 
 
 def curves(found: Mapping[str, Choice]) -> Figure:
@@ -88,8 +88,8 @@ def heat_map(found: Sequence[Choice], recipes: Sequence[Recipe], across: str, up
     style = ".2%" if not found or found[0].measure == "accuracy" else ".3g"
     for choice in found:
         row, column = rows.index(choice.recipe[up]), columns.index(choice.recipe[across])
-        if choice.diverged:
-            marks.append({"x": column, "y": row, "text": "✗ diverged", "showarrow": False})
+        if choice.went_wrong:
+            marks.append({"x": column, "y": row, "text": f"✗ {choice.went_wrong}", "showarrow": False})
         else:
             means[row, column] = np.mean(choice.scores())
             texts[row][column] = format(means[row, column], style)

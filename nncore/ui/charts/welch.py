@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from nncore.classics import welch
 from nncore.engine.arrays import Array
 from nncore.engine.network import Network
-from nncore.experiments.classics import welch
 from nncore.ui.charts import Figure, axis, dots, figure, line, numbers
 
 

@@ -6,13 +6,13 @@ from typing import NamedTuple
 import streamlit as st
 
 from nncore.engine import backprop
-from nncore.engine.arrays import Array
+from nncore.engine.arrays import Array, Batch
 from nncore.engine.gradcheck import numerical_gradient
 from nncore.engine.network import Network
-from nncore.experiments.presets import preset
-from nncore.experiments.student import course_problem
-from nncore.ui import bench, settings, widgets
-from nncore.ui.diagram import diagram
+from nncore.gradients.student import course_problem
+from nncore.recipes.presets import preset
+from nncore.ui.components import bench, settings, widgets
+from nncore.ui.components.diagram import diagram
 
 TITLE = "3. Backpropagation step by step"
 RATE = 0.5
@@ -40,12 +40,11 @@ class Walk:
 
     def __init__(self, network: Network, x: Array, y: Array, j: int, k: int) -> None:
         self.network, self.x, self.y, self.j, self.k = network, x, y, j, k
-        activations, _ = network.forward(x)
-        outputs, self.gradient = network.outputs(x), network.copy()
-        deltas = backprop.backward(network, activations, network.architecture.head.delta(outputs, y), self.gradient)
-        self.values = [x[0], activations[1][0], outputs[0]]
-        self.deltas = [delta[0] for delta in deltas]
-        self.cost = backprop.cost(network, x, y)
+        activities = network.forward(x)
+        self.gradient = Network(network.architecture, backprop.backward(network, activities, y))
+        self.values = [x[0], *(activity.a[0] for activity in activities)]
+        self.deltas = [delta[0] for delta in backprop.deltas_of(network, activities, y)]
+        self.cost = backprop.cost(network, Batch(x, y))
 
     def steps(self) -> list[Step]:
         return [self.start(), *self.forward(), self.costed(), *self.backward(), *self.learn()]
@@ -96,7 +95,7 @@ class Walk:
     def learn(self) -> Iterator[Step]:
         network, j, name = self.network, self.j, f"w_{{{self.j + 1}1}}"
         weight, slope = network.layers[0].weights[j, 0], self.gradient.layers[0].weights[j, 0]
-        numerical = network.architecture.split(numerical_gradient(network, self.x, self.y, 0.0))[0].weights[j, 0]
+        numerical = network.architecture.split(numerical_gradient(network, Batch(self.x, self.y)))[0].weights[j, 0]
         formulas = [
             rf"\partial J / \partial {name} &= ({self.deltas[0][j]:.5f})({self.x[0, 0]:.3f}) = {slope:.8f}",
             rf"\frac{{J(w + \varepsilon) - J(w - \varepsilon)}}{{2 \varepsilon}} &= {numerical:.8f}",
@@ -106,14 +105,14 @@ class Walk:
         moved = Network(network.architecture, network.parameters - RATE * self.gradient.parameters)
         formulas = [
             rf"{name} &\leftarrow {weight:.5f} - {RATE}\,({slope:.5f}) = {moved.layers[0].weights[j, 0]:.5f}",
-            rf"J &: {self.cost:.4f} \to {backprop.cost(moved, self.x, self.y):.4f}",
+            rf"J &: {self.cost:.4f} \to {backprop.cost(moved, Batch(self.x, self.y)):.4f}",
         ]
         words = "**Optimise.** Every weight moves against its slope, and the cost falls. Training repeats this."
         yield Step(words, formulas, (1, j), -1)
 
 
 def _walk() -> None:
-    network, inputs, targets, _ = course_problem()
+    network, (inputs, targets, _), _ = course_problem()
     left, right = st.columns(2, gap="medium")
     with right:
         controls = st.container(horizontal=True, vertical_alignment="center")
@@ -150,4 +149,4 @@ def _symmetry() -> None:
     recipe = preset("zero-weights")
     sides = {"zero": ("From zero", recipe), "random": ("From random weights", recipe.but(initialisation="uniform"))}
     bench.side_by_side(sides, ["tiles", "accuracy"])
-    settings.carry(recipe)
+    settings.take_to_draw_page(recipe)

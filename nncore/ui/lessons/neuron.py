@@ -3,9 +3,10 @@
 import streamlit as st
 
 from nncore.data.bundled import BUNDLED
-from nncore.experiments.presets import preset
-from nncore.experiments.reading import read_values
-from nncore.ui import bench, panels, settings, widgets
+from nncore.models.prediction import read_values
+from nncore.recipes.presets import preset
+from nncore.training.states import State
+from nncore.ui.components import bench, panels, settings, widgets
 
 TITLE = "5. One neuron: cat or not"
 
@@ -25,11 +26,11 @@ def show() -> None:
         data = st.selectbox("Pictures", ["cats", "cats-all"], format_func=lambda name: BUNDLED[name].title, width=280)
         rate = st.select_slider("Learning rate", [0.0003, 0.003, 0.01, 0.03, 0.3], 0.01, width=260)
         recipe = preset("cat-neuron").but(data=data, learning_rate=rate)
-        settings.carry(recipe)
+        settings.take_to_draw_page(recipe)
     bench.experiment("neuron", recipe, ["cost", "accuracy", "tiles"], "270px")
 
     run = widgets.workspace().bench("neuron").run
-    if run is None or run.state == "running":
+    if run is None or run.state == State.RUNNING:
         st.caption("Once it is trained, you can try it on a picture of your own.")
         return
     left, right = st.columns([2, 1], gap="medium")

@@ -1,11 +1,15 @@
 """Andrew Ng's digit network."""
 
+from collections.abc import Mapping
+from typing import Any
+
 import streamlit as st
 
-from nncore.experiments.classics.ng import PYTORCH_RUNS
-from nncore.experiments.live_sweep import LiveSweep
-from nncore.experiments.presets import preset
-from nncore.ui import bench, settings, widgets
+from nncore.classics.ng import PYTORCH_RUNS
+from nncore.lab.live_sweep import LiveSweep
+from nncore.recipes.presets import preset
+from nncore.recipes.recipe import Recipe
+from nncore.ui.components import bench, settings, widgets
 
 TITLE = "1. Ng's digit network"
 RECIPES = [run.recipe for run in PYTORCH_RUNS]
@@ -26,7 +30,7 @@ def show() -> None:
         l2 = st.select_slider("λ", [0, 0.3, 1, 3, 10, 30, 200], 1, width=280)
         iterations = st.select_slider("Iterations of L-BFGS", [10, 50, 100, 200, 400], 100, width=280)
         recipe = preset("ng").but(l2=l2, epochs=iterations)
-        settings.carry(recipe)
+        settings.take_to_draw_page(recipe)
     bench.experiment("ng", recipe, ["cost", "accuracy", "tiles"])
 
     st.subheader("Why a PyTorch version collapses at “λ = 1”")
@@ -47,7 +51,7 @@ def show() -> None:
 def _table(sweep: LiveSweep | None, outcome: str | None) -> None:
     if sweep:
         widgets.sweep_progress(sweep, outcome)
-    results = {cell.recipe: cell.result for cell in sweep.cells} if sweep else {}
+    results: dict[Recipe, Mapping[str, Any]] = {cell.recipe: cell.result for cell in sweep.cells} if sweep else {}
     rows = [
         {
             "Run": run.name,

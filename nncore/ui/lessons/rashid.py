@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from nncore.experiments.presets import preset
-from nncore.ui import bench, settings
+from nncore.recipes.presets import preset
+from nncore.ui.components import bench, settings
 
 TITLE = "4. Rashid's 784-100-10"
 RULES = {"rashid": "Rashid's rule", "none": "The true gradient"}
@@ -31,7 +31,7 @@ def show() -> None:
                 hidden = st.selectbox("Hidden units", [10, 25, 100, 200], 2, width=110)
                 rate = st.selectbox("Learning rate", [0.01, 0.1, 0.2, 0.6, 2.0], 2, width=110)
                 recipe = preset("rashid").but(bug=bug, hidden=hidden, learning_rate=rate)
-                settings.carry(recipe)
+                settings.take_to_draw_page(recipe)
             bench.experiment("rashid", recipe, ["accuracy", "tiles", "cost", "verdict"], excited=True)
         with pad:
             bench.pad("rashid")

@@ -3,15 +3,15 @@
 import numpy as np
 import streamlit as st
 
+from nncore.classics import welch
 from nncore.data.bundled import bundled
 from nncore.engine.arrays import Array
 from nncore.engine.network import Network
-from nncore.experiments.checks import Problem
-from nncore.experiments.classics import welch
-from nncore.experiments.presets import preset
-from nncore.ui import panels, settings, widgets
+from nncore.gradients.check import Problem, check
+from nncore.recipes.presets import preset
 from nncore.ui.charts import gradients, learning
 from nncore.ui.charts import welch as charts
+from nncore.ui.components import panels, settings, widgets
 
 TITLE = "2. Welch's study and sleep"
 WEIGHTS = [f"{source} → hidden {unit}" for unit in (1, 2, 3) for source in ("sleep", "study")]
@@ -27,7 +27,7 @@ def show() -> None:
     st.latex(r"\hat y = \sigma\big(\sigma(X W_1)\, W_2\big) \qquad J = \tfrac12 \sum (y - \hat y)^2")
     with st.container(horizontal=True, vertical_alignment="bottom"):
         seed = st.number_input("Seed of the starting weights", 0, 9999, 0, width=220)
-        settings.carry(preset("welch").but(seed=seed))
+        settings.take_to_draw_page(preset("welch").but(seed=seed))
     views = {
         "Forward": _forward,
         "One weight": _one_weight,
@@ -50,14 +50,14 @@ def _hours(part: str, count: int = 4) -> Array:
 
 
 def _forward(seed: int) -> None:
-    network, (inputs, targets) = welch.start(seed), welch.examples()
-    (_, hidden), z = network.forward(inputs)
+    network, (inputs, targets, _) = welch.start(seed), welch.examples()
+    below, above = network.forward(inputs)
+    sums, hidden, z = below.z, below.a, above.z
     first, second = network.layers
     st.markdown(
         "Each row is a student: (3, 5) hours scored 75, (5, 1) scored 82 and (10, 2) scored 93. Hours are divided by "
         "the largest in their column, and scores by 100. The weights are still random, so the answers are poor."
     )
-    sums = network.weighted_sums(first, inputs)
     st.latex(
         _matrix("X", inputs)
         + _matrix("W_1", first.weights.T)
@@ -98,7 +98,7 @@ def _gradient(seed: int) -> None:
         )
         widgets.chart("along", charts.along_gradient(network, st.slider("Step", 0.0, 30.0, 3.0, 0.5)), 260)
     with right:
-        report = Problem(network, *welch.examples(), 0.0).check(welch.gradient(network))
+        report = check(Problem(network, welch.examples(), 0.0), welch.gradient(network))
         st.markdown("Is backprop's gradient right? Nudge each weight both ways, and compare.")
         widgets.mount("verdict", panels.verdict(report))
         widgets.chart("scatter", gradients.scatter(report), 300)

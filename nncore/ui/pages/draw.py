@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from nncore.experiments.live import PACES
-from nncore.experiments.model_file import READY_MADE
-from nncore.ui import bench, settings, widgets
-from nncore.ui.workspace import Named
+from nncore.lab.pacing import PACES
+from nncore.lab.workspace import NamedModel
+from nncore.models.formats import READY_MADE
+from nncore.ui.components import bench, settings, widgets
 
 YOURS = "yours"
 ROW_HEIGHT = "clamp(220px, min(50vh - 96px, 85vw), 440px)"  # Two rows fill what the controls leave of the screen.
@@ -14,7 +14,7 @@ ROW_HEIGHT = "clamp(220px, min(50vh - 96px, 85vw), 440px)"  # Two rows fill what
 def show() -> None:
     settings.follow_link()
     st.session_state["whole page"] = True
-    shown = _obeyed()
+    shown = _after_buttons()
     st.session_state["drawn for"] = _page_state(shown)
     with st.container(horizontal=True, wrap=False, gap="medium", key="stage"):
         with st.container(width=bench.PAD, gap="xsmall"):
@@ -26,13 +26,13 @@ def show() -> None:
             bench.board("main", ["cost", "tiles", "accuracy", "verdict"], ROW_HEIGHT, shown.model.transform.reads_ink)
 
 
-def _obeyed() -> Named:
+def _after_buttons() -> NamedModel:
     space = widgets.workspace()
-    widgets.attempt(bench.obey, "main", space.recipe)()
+    widgets.attempt(bench.handle_buttons, "main", space.recipe)()
     return space.on_the_pad
 
 
-def _page_state(shown: Named) -> object:
+def _page_state(shown: NamedModel) -> object:
     """While this stays the same, only the controls need redrawing: the pad follows the network by itself."""
     transform = shown.model.transform
     return transform if transform.reads_ink else (transform, widgets.workspace().main.state)
@@ -47,7 +47,7 @@ def _picture() -> None:
 def _controls() -> None:
     space = widgets.workspace()
     main = space.main
-    if not st.session_state.pop("whole page", False) and _page_state(_obeyed()) != st.session_state["drawn for"]:
+    if not st.session_state.pop("whole page", False) and _page_state(_after_buttons()) != st.session_state["drawn for"]:
         st.rerun()
     settings.write_link(space.recipe)
 
@@ -81,14 +81,14 @@ def _share() -> None:
     if box.open:
         run = space.main.run  # Mid-run changes make its recipe differ from the settings.
         with box, st.container(width=420):
-            settings.share(run.recipe if run and run.recipe.settled() == space.recipe else space.recipe)
+            settings.share(run.recipe if run and run.recipe.after_changes() == space.recipe else space.recipe)
 
 
 def _set_pace(pace: str) -> None:
     space = widgets.workspace()
     space.pace = pace
     if space.main.run:
-        space.main.run.pace = space.pace
+        space.main.run.control.pace = space.pace
 
 
 def _set_network(choice: str) -> None:

@@ -5,12 +5,13 @@ from typing import Any
 
 import streamlit as st
 
-from nncore.experiments import model_file
-from nncore.ui import archive, bench, panels, uploads, widgets
+from nncore.lab import archive, uploads
+from nncore.lab.uploads import isolated
+from nncore.lab.workspace import NamedModel
+from nncore.models.formats import model_from_bytes
+from nncore.ui.components import bench, panels, widgets
+from nncore.ui.components.widgets import attempt
 from nncore.ui.pages import own_data
-from nncore.ui.uploads import isolated
-from nncore.ui.widgets import attempt
-from nncore.ui.workspace import Named
 
 
 def show() -> None:
@@ -21,10 +22,10 @@ def show() -> None:
 
 def _take_model(file: Any) -> None:
     space = widgets.workspace()
-    model = model_file.model_from_bytes(isolated(uploads.as_model_file, file.getvalue(), file.name), file.name)
+    model = model_from_bytes(isolated(uploads.as_model_file, file.getvalue(), file.name), file.name)
     space.make_room(model.network.parameters.nbytes)
     name = archive.unused(file.name[-80:], space.networks)
-    space.networks[name] = Named(name, model)
+    space.networks[name] = NamedModel(name, model)
     space.show(space.networks[name])
 
 

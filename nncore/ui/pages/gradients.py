@@ -7,13 +7,16 @@ import numpy as np
 import streamlit as st
 
 from nncore import limits
-from nncore.engine.gradcheck import GradientReport
-from nncore.engine.mistakes import MISTAKES
-from nncore.experiments import checks, student
-from nncore.experiments.presets import preset
 from nncore.files import decode, reading
-from nncore.ui import bench, panels, pictures, widgets
+from nncore.gradients import student
+from nncore.gradients.check import error_by_epsilon
+from nncore.gradients.fast import work_per_example
+from nncore.gradients.mistakes import MISTAKES
+from nncore.gradients.report import GradientReport
+from nncore.models.checking import check_gradient, problem_for
+from nncore.recipes.presets import preset
 from nncore.ui.charts import gradients as charts
+from nncore.ui.components import bench, panels, pictures, widgets
 
 EPSILONS = 10.0 ** np.arange(-11, 1)
 
@@ -39,12 +42,12 @@ def _check() -> None:
             "λ", 0.0, 1000.0, 3.0, 1.0, "%g", help="Mistakes in the penalty show only above 0.", width=140
         )
         bug = _mistake(["none", *MISTAKES], "bug")
-    limits.CHECK_WORK.check(checks.work_per_example(model.network.architecture) / 1e9)
+    limits.CHECK_WORK.check(work_per_example(model.network.architecture) / 1e9)
     with st.spinner("Nudging every weight…"):
         dataset = space.dataset_for(model)
-        report = checks.check_gradient(model, bug, l2, dataset)
-        problem = checks.problem_for(model, dataset, 0)
-        errors = {kind.__name__: checks.error_by_epsilon(problem, EPSILONS, kind) for kind in (np.float64, np.float32)}
+        report = check_gradient(model, bug, l2, dataset)
+        problem = problem_for(model, dataset, 0)
+        errors = {kind.__name__: error_by_epsilon(problem, EPSILONS, kind) for kind in (np.float64, np.float32)}
     widgets.mount("verdict", panels.verdict(report, f"{shown.name}, {model.shape}", bug != "none"))
 
     first, second, third = st.columns(3)
@@ -104,7 +107,9 @@ def _mine() -> None:
             "printed them: one or two columns, unrolled by columns or by rows."
         )
         l2 = st.number_input("The λ that you used", 0.0, 1000.0, 0.0, 1.0, "%g", width=180)
-        text = st.text_area("Your gradient", height=200, max_chars=100_000, persist_state="session", key="mine")
+        text = st.text_area(
+            "Your gradient", height=200, max_chars=limits.GRADIENT_TEXT.most, persist_state="session", key="mine"
+        )
         file = st.file_uploader("Or a text file", max_upload_size=1)
         st.button("Check", type="primary")
     with right, widgets.problems_shown():

@@ -5,23 +5,26 @@ import streamlit as st
 
 from nncore.data.bundled import validation_by_source
 from nncore.data.dataset import DIGITS
-from nncore.engine.arrays import Examples
-from nncore.engine.scoring import has_class, score
-from nncore.experiments import insight
-from nncore.experiments.live import LiveRun
-from nncore.experiments.model import Model
-from nncore.experiments.reading import DOUBT, class_outputs
+from nncore.data.examples import Examples
+from nncore.data.targets import has_class
 from nncore.ink.transform import CENTRED
-from nncore.ui import bench, panels, pictures, settings, widgets
+from nncore.lab.live import LiveRun
+from nncore.lab.workspace import NamedModel
+from nncore.models import inspection
+from nncore.models.inspection import layer_health
+from nncore.models.model import Model
+from nncore.models.prediction import REFUSAL_THRESHOLD, class_outputs
+from nncore.models.scoring import score
+from nncore.training.advice import REMARKS, symptom
 from nncore.ui.charts import learning
-from nncore.ui.workspace import Named
+from nncore.ui.components import bench, panels, pictures, settings, widgets
 
 GALLERY = 24
 
 
 def show(run: LiveRun) -> None:
-    if remark := insight.symptom(run):
-        widgets.notice(insight.REMARKS[remark], problem=True)
+    if remark := symptom(run):
+        widgets.notice(REMARKS[remark], problem=True)
     views = {
         "Cost": _cost,
         "History": _history,
@@ -43,7 +46,7 @@ def _cost(run: LiveRun) -> None:
 
 
 def _history(run: LiveRun) -> None:
-    points = [run.history[index] for index in list(run.moments)]
+    points = [run.history[index] for index in list(run.moments.indices)]
     moment = len(points) - 1
     if moment:
         moment = st.select_slider(
@@ -54,7 +57,7 @@ def _history(run: LiveRun) -> None:
             key=f"moment-{run.number}",
         )
     model, point = run.model_at(moment), points[moment]
-    widgets.workspace().bench("past").own = Named(f"Run {run.number} at step {point.step:,}", model)
+    widgets.workspace().bench("past").own = NamedModel(f"Run {run.number} at step {point.step:,}", model)
     with st.container(horizontal=True, wrap=False, gap="medium", key="stage"):
         bench.reader("past", model)
         with st.container():
@@ -72,7 +75,7 @@ def _mistakes(run: LiveRun) -> None:
     if not model.classes:
         widgets.notice("This network predicts a number, so it has no classes to confuse. See its cost instead.")
         return
-    answers, classes = insight.answers(model, run.examples("validation")), model.classes
+    answers, classes = inspection.answers(model, run.examples("validation")), model.classes
     left, right = st.columns(2)
     with left:
         clicked = widgets.chart(
@@ -101,7 +104,7 @@ def _mistakes(run: LiveRun) -> None:
 
 
 def _layers(run: LiveRun) -> None:
-    health = insight.layer_health(run.model, run.examples("train"))
+    health = layer_health(run.model, run.examples("train"))
     st.caption(
         "A unit is saturated or dead if its slope is below 0.01 on nearly all examples: it has stopped learning."
     )
@@ -131,7 +134,7 @@ def _result(model: Model, examples: Examples) -> str:
     inputs, targets = examples.arrays()
     if has_class(targets).any():
         return f"{score(model.network, examples).accuracy:.1%} read correctly"
-    return f"{np.mean(class_outputs(model, inputs).max(axis=1) < DOUBT):.1%} refused"
+    return f"{np.mean(class_outputs(model, inputs).max(axis=1) < REFUSAL_THRESHOLD):.1%} refused"
 
 
 def _export(run: LiveRun) -> None:

@@ -11,14 +11,15 @@ from nncore.data.bundled import BUNDLED
 from nncore.data.dataset import DIGITS, Dataset
 from nncore.data.readers.contents import Frame, Hints, Layout, Target
 from nncore.data.store import open_dataset
-from nncore.engine.scoring import best_class
+from nncore.data.targets import best_class
 from nncore.errors import InputError
-from nncore.experiments import model_file
-from nncore.experiments.presets import suggested
-from nncore.experiments.teaching import taught_jsonl
-from nncore.ui import archive, panels, uploads, widgets
-from nncore.ui.uploads import Upload, isolated
-from nncore.ui.widgets import attempt
+from nncore.lab import archive, uploads
+from nncore.lab.uploads import Upload, isolated
+from nncore.models.formats.npz import to_npz
+from nncore.models.teaching import taught_jsonl
+from nncore.recipes.presets import suggested
+from nncore.ui.components import panels, widgets
+from nncore.ui.components.widgets import attempt
 
 
 def show() -> None:
@@ -58,7 +59,7 @@ def _consider(files: dict[str, bytes]) -> None:
 
 
 def _examine(upload: Upload, hints: Hints) -> None:
-    upload.hints, upload.summary, upload.problem = hints, {}, ""
+    upload.hints, upload.summary, upload.problem = hints, None, ""
     shutil.rmtree(upload.folder / "dataset", ignore_errors=True)
     try:
         upload.summary = isolated(uploads.understand, upload, hints, upload.folder / "dataset")
@@ -112,7 +113,7 @@ def _understood(upload: Upload) -> None:
             _examine(upload, hints)
     summary = upload.summary
     with place:
-        if upload.problem:
+        if summary is None:
             widgets.notice(upload.problem, problem=True)
             return
         widgets.mount("summary", panels.summary(summary))
@@ -126,8 +127,8 @@ def _understood(upload: Upload) -> None:
         asked = st.button("Ask the network on the pad")
     if asked and (shown := widgets.workspace().main.shown):
         with widgets.problems_shown(), st.spinner("Reading…"):
-            answers, scores = isolated(uploads.try_model, upload, model_file.to_npz(shown.model))
-            if "accuracy" in scores:
+            answers, scores = isolated(uploads.try_model, upload, to_npz(shown.model))
+            if scores and "accuracy" in scores:
                 widgets.notice(
                     f"{shown.name} reads {scores['accuracy']:.2%} of {scores['examples']:,} examples correctly."
                 )

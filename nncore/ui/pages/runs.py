@@ -6,14 +6,15 @@ from typing import Any
 
 import streamlit as st
 
-from nncore.experiments.export import to_csv
-from nncore.experiments.live import LiveRun
-from nncore.experiments.recipe import SETTINGS
-from nncore.ui import widgets
+from nncore.lab.live import LiveRun
+from nncore.lab.workspace import NamedModel
+from nncore.recipes.recipe import SETTINGS
+from nncore.spreadsheet import to_csv
+from nncore.training.states import State
 from nncore.ui.charts import learning
+from nncore.ui.components import widgets
+from nncore.ui.components.widgets import attempt
 from nncore.ui.pages import inside
-from nncore.ui.widgets import attempt
-from nncore.ui.workspace import Named
 
 
 def differing(runs: Sequence[LiveRun]) -> list[str]:
@@ -57,7 +58,7 @@ def show() -> None:
         st.button("Train one now", on_click=attempt(widgets.train_and_watch, space.recipe), type="primary")
         widgets.last_problem()
         return
-    live = any(run.state == "running" for run in runs)
+    live = any(run.state == State.RUNNING for run in runs)
     st.fragment(_compare, run_every=1 if live else None)(live)
     names, by_number = names_of(runs), {run.number: run for run in runs}
     st.subheader("Inside a run")
@@ -77,7 +78,7 @@ def show() -> None:
 
 def _compare(was_live: bool) -> None:
     runs = [run for run in widgets.workspace().runs if run.moments]
-    if not runs or (was_live and not any(run.state == "running" for run in runs)):
+    if not runs or (was_live and not any(run.state == State.RUNNING for run in runs)):
         st.rerun()
     names = names_of(runs)
     with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -108,7 +109,7 @@ def _actions(run: LiveRun) -> None:
     space, key = widgets.workspace(), f"name-{run.number}"
 
     def to_pad() -> None:
-        space.show(None if run is space.main.run else Named(f"Run {run.number}", run.model))
+        space.show(None if run is space.main.run else NamedModel(f"Run {run.number}", run.model))
         widgets.go("draw")
 
     st.text_input(
@@ -117,7 +118,7 @@ def _actions(run: LiveRun) -> None:
     st.button("Put on the pad", on_click=to_pad)
     st.button(
         "Train further",
-        on_click=attempt(widgets.train_and_watch, run.recipe.settled(), start=run.model),
+        on_click=attempt(widgets.train_and_watch, run.recipe.after_changes(), start=run.model),
         help="A new run with these settings, from these weights.",
     )
     with st.popover("Delete", key=f"delete-{run.number}"):

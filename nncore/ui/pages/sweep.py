@@ -3,12 +3,14 @@
 import numpy as np
 import streamlit as st
 
-from nncore.experiments import sweep as sweeps
-from nncore.experiments.export import to_csv
-from nncore.experiments.live_sweep import LiveSweep
-from nncore.experiments.recipe import SETTINGS, Recipe
-from nncore.ui import settings, widgets
+from nncore.lab.live_sweep import LiveSweep
+from nncore.recipes.plan import plan
+from nncore.recipes.recipe import SETTINGS, Recipe
+from nncore.spreadsheet import to_csv
+from nncore.training import sweep as sweeps
+from nncore.training.advice import why_no_best
 from nncore.ui.charts import sweeps as charts
+from nncore.ui.components import settings, widgets
 
 SUGGESTED = {
     "learning-rate": "0.003, 0.03, 0.3",
@@ -79,7 +81,7 @@ def _form() -> None:
         settings.popover()
         st.caption("for all that is not varied")
     with widgets.problems_shown():
-        recipes = sweeps.plan(space.recipe, vary, seeds, draws)
+        recipes = plan(space.recipe, vary, seeds, draws)
         if st.button(f"Start {len(recipes)} runs", "start", type="primary", width="stretch"):
             space.sweep(recipes, names)
 
@@ -104,6 +106,8 @@ def _results(sweep: LiveSweep, outcome: str | None) -> None:
             widgets.download("Table as CSV", "sweep.csv", lambda: to_csv(rows))
     if choice := sweeps.best(cells):
         _best(choice, varied)
+    elif cells and sweep.outcome:
+        widgets.notice(why_no_best(cells), problem=True)
 
 
 def _scores(sweep: LiveSweep, found: list[sweeps.Choice]) -> None:

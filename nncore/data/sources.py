@@ -1,0 +1,51 @@
+"""Finding the data that a name stands for: a bundled set, a user's file, or both together."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from nncore.data.bundled import BUNDLED, bundled
+from nncore.data.dataset import Dataset
+from nncore.data.own import extended, to_dataset
+from nncore.data.readers import read_path
+from nncore.data.readers.contents import Hints
+from nncore.files import BUNDLED_PREFIX, PathLike, refuse_two_meanings
+
+
+def load_dataset(source: PathLike, **corrections: Any) -> Dataset:
+    """A bundled set's name, a file or a folder; or `name+file` for a bundled set with more examples.
+
+    `corrections` say how to read a file: label_column, target, layout, frame and holdout.
+    """
+    return dataset_named(recipe_name(source), **corrections)
+
+
+def recipe_name(source: PathLike) -> str:
+    """The name that a recipe keeps for what a user typed. It means the same whatever files there are."""
+    if not isinstance(source, str):
+        return f"./{source}" if names_bundled(str(source)) else str(source)
+    base, plus, extra = source.removeprefix(BUNDLED_PREFIX).partition("+")
+    if base.lower() not in BUNDLED:
+        return source
+    if Path(source).exists():
+        if base not in BUNDLED:  # Bundled names are in lower case, so this spelling is the file's.
+            return source
+        refuse_two_meanings(source, "a bundled data set")
+    return base.lower() + plus + extra
+
+
+def names_bundled(name: str) -> bool:
+    return name.partition("+")[0] in BUNDLED
+
+
+def dataset_named(name: str, **corrections: Any) -> Dataset:
+    """The data of a recipe, in which a bundled set's name always means that set."""
+    hints = Hints(**corrections)
+    if not names_bundled(name) and not Path(name).exists():
+        name = recipe_name(name)  # A recipe written by hand may say MNIST, or bundled:mnist.
+    if name in BUNDLED:
+        return bundled(name)
+    if names_bundled(name):
+        base, _, extra = name.partition("+")
+        return replace(extended(bundled(base), read_path(extra, hints)), name=name)
+    return replace(to_dataset(read_path(name, hints), hints), name=name)

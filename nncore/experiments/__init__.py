@@ -1,1 +1,0 @@
-"""Recipes, and what is done with them: training, models, runs, sweeps and the classic systems."""

@@ -1,0 +1,71 @@
+"""Checks a gradient against the cost itself, and names the mistake where it can."""
+
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from nncore.engine import backprop
+from nncore.engine.arrays import Array, Batch
+from nncore.engine.gradcheck import EPSILON
+from nncore.engine.network import Network
+from nncore.gradients.fast import fast_numerical_gradient
+from nncore.gradients.mistakes import signatures
+from nncore.gradients.report import GradientReport
+
+
+class Problem(NamedTuple):
+    """A cost whose gradient is in question, in float64. Its few examples are its whole training set."""
+
+    network: Network
+    batch: Batch
+    decay: float
+
+
+@np.errstate(all="ignore")
+def check(problem: Problem, analytic: Array) -> GradientReport:
+    """Compares the flat gradient `analytic` with the numerical one."""
+    numerical = fast_numerical_gradient(*problem)
+    report = GradientReport(problem.network.architecture, analytic, numerical)
+    if report.passed:
+        return report
+    return diagnosed(problem, replace(report, slack=_numerical_error(problem, numerical)))
+
+
+def _numerical_error(problem: Problem, numerical: Array) -> Array:
+    """With enormous weights the numerical gradient is itself inexact, and backprop must not be blamed for that.
+
+    The error shows in how far it moves when epsilon is halved, and in the cost's own rounding.
+    """
+    error = np.nan_to_num(np.abs(numerical - fast_numerical_gradient(*problem, EPSILON / 2)))
+    for weights, biases in problem.network.architecture.split(error):
+        largest = max(weights.max(), biases.max(initial=0))
+        weights[:] = biases[:] = 4 * largest
+    return error + 8 * np.spacing(backprop.cost(problem.network, problem.batch)) / EPSILON
+
+
+def diagnosed(problem: Problem, report: GradientReport) -> GradientReport:
+    """Adds the name of the mistake that leaves just this gap between the two gradients, if exactly one does."""
+    if report.passed:
+        return report
+    # A mistake that magnifies the gradient magnifies its rounding.
+    slack = report.slack + 1e-9 * np.nanmax(np.abs(report.analytic))
+    names = {
+        name
+        for name, signature in signatures(*problem)
+        if replace(report, analytic=report.analytic - signature, slack=slack).passed
+    }
+    return replace(report, diagnosis=names.pop()) if len(names) == 1 else report
+
+
+@np.errstate(all="ignore")
+def error_by_epsilon(problem: Problem, epsilons: Array, dtype: Any) -> list[float]:
+    """The relative difference in the last layer: truncation spoils a large epsilon, and rounding a small one."""
+    x, y, masks = problem.batch
+    network = problem.network.copy(dtype)
+    batch = Batch(x.astype(dtype), y.astype(dtype), [mask.astype(dtype) for mask in masks])
+    analytic, errors = backprop.gradient_of(*problem), []
+    for epsilon in epsilons.tolist():
+        numerical = fast_numerical_gradient(network, batch, problem.decay, epsilon, len(network.layers) - 1)
+        errors.append(GradientReport(network.architecture, analytic, numerical).relative_difference)
+    return errors

@@ -1,0 +1,97 @@
+"""The numerical gradient of engine/gradcheck.py, some thirty times sooner. The tests hold the two together.
+
+The plain way runs the whole network twice for each weight. But a nudged weight changes only its own
+unit's sum, and only for examples in which its input is not 0. So all the nudges of one unit go through
+as one batch, from that unit on.
+"""
+
+from itertools import pairwise
+
+import numpy as np
+
+from nncore.engine.arrays import Array, Batch
+from nncore.engine.backprop import weight_penalty
+from nncore.engine.gradcheck import EPSILON
+from nncore.engine.network import Activity, Architecture, Network
+
+FUNCTION_COST = 50  # An activation or a cost takes about as long as this many multiplications.
+
+
+def fast_numerical_gradient(
+    network: Network, batch: Batch, decay: float, epsilon: float = EPSILON, first_layer: int = 0
+) -> Array:
+    """Central differences for every parameter. NaN where a nudge crosses a kink, and below `first_layer`."""
+    architecture = network.architecture
+    activities = network.forward(batch.x, batch.masks)
+    gradient = np.full(architecture.count, np.nan)
+
+    for index in range(first_layer, len(network.layers)):
+        dw, db = architecture.split(gradient)[index]
+        inputs = activities[index].inputs
+        if architecture.biases:  # A bias is a weight whose input is always 1.
+            inputs = np.column_stack([inputs, np.ones(len(inputs), inputs.dtype)])
+        example, source = np.nonzero(inputs)
+        nudge = epsilon * inputs[example, source]
+        # A row for each nudge up, and then one for each nudge down.
+        rows, nudges = np.tile(example, 2), np.concatenate([nudge, -nudge])
+        onwards, y = [_without_inputs(activity, rows) for activity in activities[index:]], batch.y[rows]
+
+        for unit in range(len(dw)):
+            rises = _rises(network, onwards, unit, nudges, y)
+            slopes = np.bincount(source, rises, inputs.shape[1]) / (2 * epsilon * len(inputs))
+            dw[unit] = slopes[: dw.shape[1]]
+            if architecture.biases:
+                db[unit] = slopes[-1]
+
+        weights = network.layers[index].weights
+        dw += (weight_penalty(weights + epsilon, decay) - weight_penalty(weights - epsilon, decay)) / (2 * epsilon)
+    return gradient
+
+
+def work_per_example(architecture: Architecture) -> int:
+    """Roughly the operations in a check: for each weight, the rest of the forward pass from its unit on."""
+    sizes, total = architecture.sizes, 0
+    for index in range(1, len(sizes)):
+        later = sizes[index + 1 :] or sizes[-1:]
+        rest = FUNCTION_COST * sum(later) + sum(inputs * units for inputs, units in pairwise(later))
+        total += 4 * sizes[index - 1] * sizes[index] * rest  # Two nudges, and a multiplication comes with an addition.
+    return total
+
+
+def _without_inputs(activity: Activity, rows: Array) -> Activity:
+    """Some rows of a layer's activity. Its inputs are left out, as they are large and not needed."""
+    mask = None if activity.mask is None else activity.mask[rows]
+    return Activity(np.empty(0), activity.z[rows], activity.a[rows], mask)
+
+
+def _rises(network: Network, onwards: list[Activity], unit: int, nudges: Array, y: Array) -> Array:
+    """The cost with a unit's sum nudged up (the first half of the rows), less that with it nudged down.
+
+    `onwards` is the activity before the nudge, from the unit's own layer to the outputs.
+    """
+    activation, own = network.architecture.activation, onwards[0]
+    layers = network.layers[-len(onwards) :]
+    nudged = own.z[:, unit] + nudges
+    hidden_sums = []
+    if len(onwards) == 1:
+        z = own.z.copy()
+        z[:, unit] = nudged
+    else:
+        hidden_sums.append(nudged[:, None])
+        change = activation.function(nudged) - own.a[:, unit]
+        if own.mask is not None:
+            change *= own.mask[:, unit]
+        z = onwards[1].z + np.dot(change[:, None], layers[1].weights[None, :, unit])
+        for hidden, above in zip(onwards[1:-1], layers[2:], strict=True):
+            hidden_sums.append(z)
+            a = activation.function(z)
+            z = network.weighted_sums(above, a if hidden.mask is None else a * hidden.mask)
+
+    half = len(nudges) // 2
+    costs = network.architecture.head.cost(z, y)
+    rises = (costs[:half] - costs[half:]).dot(np.ones(y.shape[1], costs.dtype))  # Far quicker than a sum over rows.
+    if activation.has_kink:
+        for sums in hidden_sums:
+            crossed = (sums[:half] > 0) != (sums[half:] > 0)
+            rises[crossed.any(axis=1)] = np.nan
+    return rises

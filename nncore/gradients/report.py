@@ -1,0 +1,85 @@
+"""Two gradients side by side, and which of their entries agree."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TypedDict
+
+import numpy as np
+
+from nncore.engine import gradcheck
+from nncore.engine.arrays import Array
+from nncore.engine.network import Architecture
+
+ABSOLUTE, RELATIVE = 1e-8, 1e-6  # A weight passes if |a - n| <= ABSOLUTE + RELATIVE * max(|a|, |n|).
+
+
+class CheckSummary(TypedDict):
+    """What `digitlab gradcheck --json` prints."""
+
+    passed: bool
+    checked: int
+    skipped: int
+    relative_difference: float
+    wrong_layers: list[int]
+    diagnosis: str | None
+
+
+@dataclass(frozen=True, eq=False)
+class GradientReport:
+    """The result of a gradient check. Every array is flat, with an entry for each parameter."""
+
+    architecture: Architecture
+    analytic: Array  # The gradient in question.
+    numerical: Array  # NaN for a weight that was skipped because its nudge crosses a kink.
+    slack: Array | float = 0.0  # Extra tolerance, for numbers that are known only roughly.
+    diagnosis: str | None = None  # The name of the known mistake that explains a failure.
+
+    @cached_property
+    def differences(self) -> Array:
+        return np.abs(self.analytic - self.numerical)
+
+    @cached_property
+    def tolerance(self) -> Array:
+        return ABSOLUTE + RELATIVE * np.maximum(np.abs(self.analytic), np.abs(self.numerical)) + self.slack
+
+    @cached_property
+    def wrong(self) -> Array:
+        agrees = np.isfinite(self.analytic) & (self.differences <= self.tolerance)
+        return ~agrees & ~np.isnan(self.numerical)
+
+    @property
+    def passed(self) -> bool:
+        return not self.wrong.any()
+
+    @property
+    def skipped(self) -> int:
+        return int(np.isnan(self.numerical).sum())
+
+    @property
+    def checked(self) -> int:
+        return len(self.numerical) - self.skipped
+
+    @property
+    def relative_difference(self) -> float:
+        kept = ~np.isnan(self.numerical)
+        return gradcheck.relative_difference(self.analytic[kept], self.numerical[kept])
+
+    def by_layer(self, flat: Array) -> list[Array]:
+        """Each layer's entries of a flat vector, without those of skipped weights."""
+        layers = zip(self.architecture.split(flat), self.architecture.split(~np.isnan(self.numerical)), strict=True)
+        return [np.append(values.weights[kept.weights], values.biases[kept.biases]) for values, kept in layers]
+
+    @property
+    def wrong_layers(self) -> list[int]:
+        """Counted from 1, the layer nearest the inputs."""
+        return [number for number, wrong in enumerate(self.by_layer(self.wrong), 1) if wrong.any()]
+
+    def summary(self) -> CheckSummary:
+        return CheckSummary(
+            passed=self.passed,
+            checked=self.checked,
+            skipped=self.skipped,
+            relative_difference=self.relative_difference,
+            wrong_layers=self.wrong_layers,
+            diagnosis=self.diagnosis,
+        )

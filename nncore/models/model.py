@@ -1,0 +1,77 @@
+"""A network together with all that is needed to use it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from nncore import limits
+from nncore.data.bundled import BUNDLED, bundled
+from nncore.data.dataset import DIGITS, Dataset
+from nncore.data.targets import output_count
+from nncore.engine.activations import ACTIVATIONS
+from nncore.engine.arrays import Array
+from nncore.engine.heads import HEADS
+from nncore.engine.network import Architecture, Network
+from nncore.errors import InputError
+from nncore.ink.transform import CENTRED, NG, RASHID, Transform
+from nncore.recipes.recipe import Recipe
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """A network, the recipe that made it, the names of its classes, and how an example becomes its inputs."""
+
+    network: Network
+    recipe: Recipe
+    classes: tuple[str, ...]  # Empty where the network predicts a number.
+    transform: Transform
+
+    @property
+    def shape(self) -> str:
+        """Such as 400-25-10."""
+        return "-".join(map(str, self.network.architecture.sizes))
+
+    @property
+    def refusal(self) -> str:
+        """What to say of something that it does not recognise."""
+        return "not a digit" if set(self.classes) <= set(DIGITS) and self.transform.reads_ink else "not sure"
+
+    def suits(self, dataset: Dataset) -> bool:
+        """Whether that data's inputs and targets mean to this model what its own did."""
+        return (self.classes, self.transform) == (dataset.classes, dataset.transform)
+
+    def bundled_data(self) -> Dataset | None:
+        """Bundled examples of the kind that this model reads, if there are any."""
+        by_transform = {CENTRED: "drawings", NG: "ng", RASHID: "rashid"} if self.classes == DIGITS else {}
+        for name in (self.recipe.data, by_transform.get(self.transform)):
+            if name in BUNDLED and self.suits(bundled(name)):
+                return bundled(name)
+        return None
+
+
+def architecture_for(recipe: Recipe, transform: Transform, classes: tuple[str, ...]) -> Architecture:
+    """The recipe's layers, between that data's inputs and outputs."""
+    head = HEADS[recipe.output]
+    if head.sums_to_one and not classes:
+        raise InputError(
+            f"{recipe.output.capitalize()} chooses between classes, but this data has a number to predict; use linear."
+        )
+    units_start_equal = recipe.initialisation == "zero" and recipe.hidden
+    architecture = Architecture(
+        sizes=(transform.features, *recipe.hidden, output_count(len(classes), head)),
+        activation=ACTIVATIONS[recipe.activation],
+        head=head,
+        biases=recipe.biases,
+        dot=symmetry_preserving_dot if units_start_equal else Architecture.dot,
+    )
+    limits.WEIGHTS.check(architecture.count)
+    return architecture
+
+
+def symmetry_preserving_dot(a: Array, b: Array, out: Array | None = None) -> Array:
+    """A slower `np.dot` that rounds every unit's sum in the same way.
+
+    BLAS rounds some columns differently from others. Training amplifies that, until units that
+    started equal, and in exact arithmetic would stay so, have drifted apart.
+    """
+    return np.einsum("...j,jk->...k", a, np.ascontiguousarray(b), out=out)

@@ -1,0 +1,89 @@
+"""Teaching a network a few drawings without making it forget the rest."""
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from nncore.data.augment import Bend
+from nncore.data.dataset import Dataset
+from nncore.data.examples import Examples
+from nncore.data.targets import examples_for, one_hot
+from nncore.engine.arrays import Array, Batch
+from nncore.engine.descent import descend
+from nncore.engine.optimizers import SCHEDULES, Adam
+from nncore.errors import InputError
+from nncore.ink.drawing import as_strokes, glyphs_of
+from nncore.models.model import Model
+from nncore.models.prediction import REFUSAL_THRESHOLD, predict
+from nncore.models.scoring import score
+
+MOST_LOST = 0.005  # Of validation accuracy.
+BATCH, TAUGHT_IN_BATCH = 128, 4
+
+
+class Taught(NamedTuple):
+    """A drawing of one character, as strokes of (x, y) points, and the class that it should be read as."""
+
+    strokes: Sequence[Array]
+    label: str
+
+
+def teach(model: Model, taught: Sequence[Taught], dataset: Dataset | None = None) -> Model:
+    """A copy of the model that has learnt the drawings, the last of them for certain.
+
+    Each step mixes bent copies of them with ordinary examples, on which the network is asked to go on
+    saying what it said before.
+    """
+    dataset = dataset or model.bundled_data()
+    if dataset is None or not model.transform.reads_ink or not model.classes:
+        raise InputError("This network cannot be taught here: the data that it was trained on is needed.")
+    lessons = _lessons(model, taught)
+    network = model.network.copy()
+    steps = int(np.clip(4e7 / network.architecture.count, 60, 600))  # About equally long for any size.
+    # Steps are in proportion to the weights, which are far larger in small networks.
+    rate = 0.015 * float(np.abs(network.parameters).mean())
+    rates = [rate * SCHEDULES["linear"](step / steps) for step in range(steps)]
+    descend(network, Adam(network.parameters), _batches(model, lessons, dataset, steps), rates)
+
+    result, validation = replace(model, network=network), examples_for(dataset.validation, network)
+    lost = (score(model.network, validation).accuracy or 0) - (score(network, validation).accuracy or 0)
+    [reading] = predict(result, taught[-1].strokes)
+    if lost >= MOST_LOST or reading.label != taught[-1].label or (reading.confidence or 0) < REFUSAL_THRESHOLD:
+        raise InputError("This network cannot learn that without misreading others, so it was left as it was.")
+    return result
+
+
+def _batches(model: Model, lessons: Examples, dataset: Dataset, steps: int) -> Iterator[Batch]:
+    rng, bend = np.random.default_rng(0), Bend(model.transform.shape, 0.3)
+    known, _ = dataset.train[: steps * BATCH // 2].arrays()
+    said = model.network.outputs(known)
+    which = rng.integers(len(lessons), size=(steps, TAUGHT_IN_BATCH))
+    which[:, ::2] = len(lessons) - 1  # The newest drawing gets half of the places.
+    for chosen in which:
+        inputs, targets = lessons[chosen].arrays()
+        bent, rows = bend(inputs, rng), rng.integers(len(known), size=BATCH)
+        yield Batch(np.vstack([bent, known[rows]]), np.vstack([targets, said[rows]]))
+
+
+def _lessons(model: Model, taught: Sequence[Taught]) -> Examples:
+    """Where one drawing was taught twice, the later label counts."""
+    latest: dict[bytes, tuple[Array, int]] = {}
+    for strokes, label in taught:
+        glyphs = glyphs_of(as_strokes(strokes))
+        if len(glyphs) != 1 or label not in model.classes:
+            raise InputError("Teach one character at a time, as one of the network's classes.")
+        [values] = model.transform.of_glyphs(glyphs)
+        latest.pop(values.tobytes(), None)
+        latest[values.tobytes()] = values, model.classes.index(label)
+    values, labels = map(np.array, zip(*latest.values(), strict=True))
+    targets = one_hot(labels, len(model.classes), head=model.network.architecture.head)
+    return Examples.of(model.transform.inputs(values), targets)
+
+
+def taught_jsonl(taught: Sequence[Taught]) -> str:
+    """In the format that the reader takes for strokes."""
+    lines = ({"label": label, "strokes": [np.asarray(s).tolist() for s in strokes]} for strokes, label in taught)
+    return "".join(json.dumps(line) + "\n" for line in lines)

@@ -1,0 +1,105 @@
+"""Named recipes: the ready-made networks, situations for a lecture, and the classic systems."""
+
+import math
+from typing import NamedTuple
+
+from nncore.data.bundled import BUNDLED
+from nncore.data.dataset import Dataset
+from nncore.errors import InputError
+from nncore.recipes.recipe import Recipe
+
+
+class Preset(NamedTuple):
+    title: str
+    recipe: Recipe
+
+
+_PLAIN = Recipe(optimizer="sgd", schedule="constant", l2=0, batch_size=128)
+_SMALL = _PLAIN.but(data="mnist", train_size=10_000, learning_rate=0.5, epochs=30)
+_DEEP = _SMALL.but(hidden="25x25x25x25x25x25", learning_rate=0.015)
+
+PRESETS = {
+    "default": Preset("Default", Recipe()),
+    "classic": Preset(
+        "The classic, as ready-made", Recipe(epochs=600, augmentation=0.3, l2=2, batch_size=256, learning_rate=0.02)
+    ),
+    "wide": Preset(
+        "Wide, as ready-made",
+        Recipe(
+            hidden=(512, 256),
+            activation="relu",
+            initialisation="he",
+            learning_rate=0.002,
+            l2=1.5,
+            batch_size=256,
+            epochs=200,
+            augmentation=1.2,
+        ),
+    ),
+    "rate-too-high": Preset("Rate too high", _SMALL.but(learning_rate=15)),
+    "rate-too-low": Preset("Rate too low", _SMALL.but(learning_rate=0.002)),
+    "overfitting": Preset(
+        "Overfitting",
+        Recipe(
+            train_size=300, hidden=(100,), l2=0, epochs=300, schedule="constant", learning_rate=0.02, batch_size=128
+        ),
+    ),
+    "too-much-lambda": Preset("Too much λ", _SMALL.but(l2=600)),
+    "zero-weights": Preset("Zero weights", _SMALL.but(initialisation="zero")),
+    "deep-sigmoid": Preset("Deep sigmoid", _DEEP),
+    "deep-relu": Preset("Deep ReLU", _DEEP.but(activation="relu")),
+    "ng": Preset(
+        "Ng's digit network", _PLAIN.but(data="ng", initialisation="uniform", optimizer="lbfgs", l2=1, epochs=50)
+    ),
+    "welch": Preset(
+        "Welch's study and sleep",
+        _PLAIN.but(
+            data="welch",
+            train_size=3,
+            hidden=3,
+            biases=False,
+            initialisation="normal",
+            output="squared-error",
+            optimizer="bfgs",
+            epochs=200,
+        ),
+    ),
+    "rashid": Preset(
+        "Rashid's 784-100-10",
+        _PLAIN.but(
+            data="rashid",
+            hidden=100,
+            biases=False,
+            initialisation="rashid",
+            output="squared-error",
+            learning_rate=0.2,
+            batch_size=1,
+            epochs=1,
+            bug="rashid",
+        ),
+    ),
+    "cat-neuron": Preset(
+        "One neuron for cats",
+        _PLAIN.but(data="cats", hidden="none", initialisation="zero", learning_rate=0.01, batch_size=0, epochs=300),
+    ),
+}
+
+
+def preset(name: str) -> Recipe:
+    """The recipe of one of the PRESETS."""
+    if name not in PRESETS:
+        raise InputError(f"There is no preset named {name[:40]!r}; there are {', '.join(PRESETS)}.")
+    return PRESETS[name].recipe
+
+
+def suggested(dataset: Dataset) -> Recipe:
+    """Where to start on this data. A small set needs many more epochs than the default to get enough steps."""
+    recipe, size = Recipe(data=dataset.name), len(dataset.train)
+    if dataset.name in BUNDLED or size > 20_000:
+        return recipe
+    epochs = math.ceil(2000 / math.ceil(size / 32))
+    if dataset.transform.kind == "table":
+        output = "cross-entropy" if dataset.classes else "linear"
+        return recipe.but(batch_size=32, epochs=epochs, l2=0.03, output=output)
+    rate = float(f"{2 / dataset.transform.features:.1g}")  # Adam moves every weight, so more inputs need less.
+    return recipe.but(batch_size=32, epochs=epochs, l2=0.3, learning_rate=rate)

@@ -1,0 +1,162 @@
+"""One recipe, trained on one data set."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, NotRequired, Self, TypedDict
+
+import numpy as np
+
+from nncore import limits
+from nncore.data.bundled import honestly_named
+from nncore.data.dataset import Dataset, Part
+from nncore.data.examples import Examples
+from nncore.data.sources import dataset_named, load_dataset
+from nncore.engine.initialisers import initialise
+from nncore.engine.network import Network
+from nncore.errors import InputError
+from nncore.files import PathLike
+from nncore.models.model import Model, architecture_for
+from nncore.models.scoring import Score, score
+from nncore.recipes.presets import suggested
+from nncore.recipes.recipe import Recipe
+from nncore.threads import one_thread
+from nncore.training.batches import examples_of
+from nncore.training.progress import Point, Progress
+from nncore.training.states import State
+from nncore.training.training import Training, Watcher
+
+
+class Summary(TypedDict):
+    """How a run did. The costs are without the penalty; an accuracy is None for a number to predict."""
+
+    outcome: State | None
+    epochs_done: float
+    train_accuracy: float | None
+    train_cost: float | None
+    validation_accuracy: float | None
+    validation_cost: float | None
+    test_accuracy: NotRequired[float | None]
+    test_cost: NotRequired[float | None]
+    seconds: float
+
+
+def check_recipe(recipe: Recipe, dataset: Dataset) -> None:
+    """Refuses what cannot work on this data, before any memory or time is spent."""
+    architecture = architecture_for(recipe, dataset.transform, dataset.classes)
+    if recipe.uses_scipy:
+        limit = limits.BFGS_WEIGHTS if recipe.optimizer == "bfgs" else limits.LBFGS_WEIGHTS
+        limit.check(architecture.count)
+    if recipe.augmentation and dataset.transform.kind == "table":
+        raise InputError("Augmentation bends pictures, but this data is a table; set it to 0.")
+    if recipe.dropout and not recipe.hidden:
+        raise InputError("Dropout leaves out hidden units, but this network has none; set it to 0.")
+    if recipe.label_noise and not dataset.classes:
+        raise InputError("Label noise swaps classes, but this data has a number to predict; set it to 0.")
+    for name in ("augmentation", "dropout"):
+        if recipe[name] and recipe.uses_scipy:
+            raise InputError(f"{recipe.optimizer} needs the same cost at every step; set {name} to 0.")
+
+
+def starting_network(recipe: Recipe, dataset: Dataset, start: Model | None = None) -> Network:
+    """Random weights, or a copy of those of `start`."""
+    check_recipe(recipe, dataset)
+    architecture = architecture_for(recipe, dataset.transform, dataset.classes)
+    dtype = dataset.train.targets.dtype
+    if start is None:
+        return initialise(architecture, recipe.initialisation, recipe.seed, dtype)
+    if not start.suits(dataset) or replace(start.network.architecture, dot=architecture.dot) != architecture:
+        raise InputError("To train a network further, its layers, output and kind of data must stay the same.")
+    return Network(architecture, start.network.parameters.astype(dtype))
+
+
+class Run:
+    """A recipe's training and its result. `network` and `history` follow it; `outcome` is None until it ends."""
+
+    def __init__(self, recipe: Recipe, dataset: Dataset, start: Model | None = None) -> None:
+        self.dataset = honestly_named(dataset)
+        self.recipe = recipe.but(data=self.dataset.name)
+        self.network = starting_network(recipe, dataset, start)
+        self.history: list[Point] = []
+        self.outcome: State | None = None
+        self.continued = start is not None
+        self.kept_step = 0  # Where `network` is from: the last step, unless the run diverged or stopped early.
+
+    def train(self, watcher: Watcher | None = None, on_point: Callable[["Run"], None] | None = None) -> Self:
+        """Trains to the end. `on_point` is called after each new point of the curves."""
+
+        def record(progress: Progress) -> None:
+            self._keep(progress)
+            self.history.append(progress.point)
+            if on_point:
+                on_point(self)
+
+        outcome, kept = Training(self.recipe, self.dataset, self.network, record).run(watcher or Watcher())
+        self._keep(kept)
+        self.outcome = outcome
+        return self
+
+    def _keep(self, progress: Progress) -> None:
+        self.network, self.kept_step = Network(self.network.architecture, progress.parameters), progress.point.step
+
+    def examples(self, part: Part) -> Examples:
+        return examples_of(self.dataset, part, self.recipe, self.network)
+
+    def score(self, part: Part) -> Score | None:
+        """On all of that part of the data; None if there is no such part."""
+        examples = self.examples(part)
+        with one_thread(), np.errstate(all="ignore"):
+            return score(self.network, examples, bool(self.dataset.classes)) if len(examples) else None
+
+    @property
+    def model(self) -> Model:
+        return Model(self.network, self.recipe, self.dataset.classes, self.dataset.transform)
+
+    @property
+    def kept(self) -> Point:
+        """The point of the curves that `network` is from."""
+        return next(point for point in reversed(self.history) if point.step <= self.kept_step)
+
+    def summary(self, test: bool = False) -> Summary:
+        """The kept network's scores. The test data is touched only if `test` is true."""
+        train_cost, train_accuracy = self.score("train") or (None, None)
+        last = self.kept if self.outcome == State.DIVERGED else self.history[-1]
+        summary = Summary(
+            outcome=self.outcome,
+            epochs_done=last.epoch,
+            train_accuracy=train_accuracy,
+            train_cost=train_cost,
+            validation_accuracy=self.kept.validation_accuracy,
+            validation_cost=self.kept.validation_cost,
+            seconds=self.history[-1].seconds,
+        )
+        if test:
+            cost, accuracy = self.score("test") or (None, None)
+            summary.update({"test_accuracy": accuracy, "test_cost": cost})
+        return summary
+
+
+def prepare(recipe: Recipe | None, data: Dataset | PathLike | None, settings: dict[str, Any]) -> tuple[Recipe, Dataset]:
+    """The whole recipe, and its data. Without a recipe, the settings that are not given are chosen to suit the data."""
+    given = (recipe or Recipe()).but(settings)
+    if isinstance(data, Dataset):
+        dataset = honestly_named(data)
+    else:
+        dataset = load_dataset(data) if data else dataset_named(given.data)
+    return (recipe or suggested(dataset)).but(settings).but(data=dataset.name), dataset
+
+
+def train(
+    recipe: Recipe | None = None,
+    data: Dataset | PathLike | None = None,
+    *,
+    start: Model | None = None,
+    on_point: Callable[[Run], None] | None = None,
+    **settings: Any,
+) -> Run:
+    """Trains a network, from random weights or from those of `start`, and returns the finished run.
+
+    `settings` change the recipe, and `data` replaces its data. `on_point(run)` is called for each point of the curves.
+    """
+    if recipe is None and start is not None:
+        recipe = start.recipe.after_changes()
+    return Run(*prepare(recipe, data, settings), start).train(on_point=on_point)

@@ -1,0 +1,166 @@
+"""Many runs that differ in a few settings, spread over the cores by joblib."""
+
+import time
+import warnings
+from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from nncore.data.bundled import bundled, is_bundled
+from nncore.data.dataset import Dataset
+from nncore.data.sources import dataset_named, recipe_name
+from nncore.files import PathLike
+from nncore.recipes.plan import Values, plan
+from nncore.recipes.recipe import Recipe, setting_named
+from nncore.training.progress import Point
+from nncore.training.run import Run, Summary, check_recipe, prepare
+from nncore.training.states import State
+from nncore.training.stopping import Stop
+from nncore.training.training import Training, Watcher
+
+
+@dataclass(frozen=True)
+class Cell:
+    """One finished run of a sweep."""
+
+    recipe: Recipe
+    result: Summary  # With the test scores.
+    history: list[Point]
+
+    def row(self, varied: Iterable[str], test: bool = False) -> dict[str, Any]:
+        """The varied settings and the result, as a row of a table."""
+        plain = {name: self.recipe.plain()[name] for name in (*varied, "seed")}
+        return plain | {name: value for name, value in self.result.items() if test or not name.startswith("test")}
+
+
+class Choice(NamedTuple):
+    """The cells that differ only in their seed."""
+
+    cells: list[Cell]
+
+    @property
+    def recipe(self) -> Recipe:
+        return min((cell.recipe for cell in self.cells), key=lambda recipe: recipe.seed)
+
+    @property
+    def went_wrong(self) -> State | None:
+        """How one of its runs ended, if one diverged or stalled."""
+        outcomes = (cell.result["outcome"] for cell in self.cells)
+        return next((outcome for outcome in outcomes if outcome and outcome.went_wrong), None)
+
+    @property
+    def measure(self) -> str:
+        """What it is judged by: accuracy or, for a number to predict, cost."""
+        return "cost" if self.cells[0].result["validation_accuracy"] is None else "accuracy"
+
+    def scores(self, part: str = "validation") -> list[float]:
+        """Each seed's accuracy or cost on "train", "validation" or "test"."""
+        results: list[Mapping[str, Any]] = [cell.result for cell in self.cells]
+        scores = [result[f"{part}_{self.measure}"] for result in results]
+        return [score for score in scores if score is not None]
+
+
+def choices(cells: Iterable[Cell]) -> list[Choice]:
+    """Groups the cells by all their settings but the seed."""
+    groups: dict[Recipe, list[Cell]] = {}
+    for cell in cells:
+        groups.setdefault(cell.recipe.but(seed=0), []).append(cell)
+    return [Choice(group) for group in groups.values()]
+
+
+def ranked(cells: Iterable[Cell]) -> list[Choice]:
+    """Best first, by the mean over seeds on validation data. A choice with missing seeds cannot win by luck."""
+    sound = [choice for choice in choices(cells) if not choice.went_wrong]
+
+    def badness(choice: Choice) -> tuple[int, float]:
+        mean = float(np.mean(choice.scores()))
+        return -len(choice.cells), mean if choice.measure == "cost" else -mean
+
+    return sorted(sound, key=badness)
+
+
+def best(cells: Iterable[Cell]) -> Choice | None:
+    """The combination with the best mean validation score; None if each has a run that diverged or stalled."""
+    return next(iter(ranked(cells)), None)
+
+
+class _WhileFileExists(Watcher):
+    """Another process can stop a run by deleting the file."""
+
+    def __init__(self, file: Path) -> None:
+        self._file, self._looked = file, 0.0
+
+    def between_steps(self, training: Training) -> None:
+        if time.monotonic() > self._looked + 0.1:
+            self._looked = time.monotonic()
+            if not self._file.exists():
+                raise Stop
+
+    within_step = between_steps
+
+
+def _cell(recipe: Recipe, dataset: Dataset | None, go_ahead: Path | None) -> Cell | None:
+    run = Run(recipe, dataset or bundled(recipe.data)).train(_WhileFileExists(go_ahead) if go_ahead else None)
+    return None if run.outcome == State.STOPPED else Cell(recipe, run.summary(test=True), run.history)
+
+
+def run_cells(
+    recipes: Sequence[Recipe],
+    find: Callable[[str], Dataset] = dataset_named,
+    go_ahead: Path | None = None,
+    jobs: int = -1,
+) -> Generator[Cell, None, None]:
+    """Yields the runs as they finish. Given a `go_ahead`, work goes on only for as long as that file exists."""
+    from joblib import Parallel, delayed
+
+    datasets = {name: find(name) for name in {recipe.data for recipe in recipes}}
+    for recipe in recipes:
+        check_recipe(recipe, datasets[recipe.data])
+    # Workers load bundled data themselves, once, which is quicker than being sent it.
+    tasks = (
+        delayed(_cell)(recipe, None if is_bundled(datasets[recipe.data]) else datasets[recipe.data], go_ahead)
+        for recipe in recipes
+        if not go_ahead or go_ahead.exists()
+    )
+    results = Parallel(jobs, return_as="generator_unordered", batch_size=1, pre_dispatch="n_jobs")(tasks)
+    try:
+        for cell in results:
+            if cell:
+                yield cell
+    finally:
+        with warnings.catch_warnings(action="ignore"):  # joblib remarks on tasks that an interruption cancels.
+            results.close()
+
+
+def sweep(
+    vary: Mapping[str, Values],
+    recipe: Recipe | None = None,
+    data: Dataset | PathLike | None = None,
+    *,
+    seeds: int = 1,
+    random: int = 0,
+    **settings: Any,
+) -> list[Cell]:
+    """Runs a sweep on all cores, and returns its cells in the order of the grid."""
+    base, dataset = prepare(recipe, data, settings)
+    recipes = plan(base, with_data_named(vary), seeds, random)
+    done = {cell.recipe: cell for cell in run_cells(recipes, finder(dataset))}
+    return [done[recipe] for recipe in recipes]
+
+
+def with_data_named(vary: Mapping[str, Values]) -> dict[str, Values]:
+    """If the data is varied, each source is replaced by the name that a recipe keeps for it."""
+    named = dict(vary)
+    for name, values in vary.items():
+        if setting_named(name).name == "data":
+            sources = [each.strip() for each in values.split(",")] if isinstance(values, str) else values
+            named[name] = [recipe_name(source) for source in sources if source]
+    return named
+
+
+def finder(dataset: Dataset, **corrections: Any) -> Callable[[str], Dataset]:
+    """Finds data by name: the set at hand as it is, and any other by reading it."""
+    return lambda name: dataset if name == dataset.name else dataset_named(name, **corrections)

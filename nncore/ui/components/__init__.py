@@ -1,0 +1,1 @@
+"""Parts that pages and lessons are built from."""

@@ -1,0 +1,67 @@
+"""`digitlab serve`: runs app.py under uvicorn."""
+
+import contextlib
+import runpy
+import socket
+import threading
+import tomllib
+import webbrowser
+from typing import Any
+
+from nncore.data.bundled import HOME
+from nncore.errors import InputError
+
+FIRST_PORT = 8501
+
+
+def _listen(host: str, port: int | None) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    for candidate in [port] if port else range(FIRST_PORT, FIRST_PORT + 50):
+        try:
+            listener = socket.create_server((host, candidate), family=family)
+        except OSError as error:
+            cause = str(error.strerror).partition(" (")[0].lower()
+        else:
+            # Without this, a reply that is sent in several parts waits 40 ms between them.
+            listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            return listener
+    raise InputError(f"Cannot listen on {host}, port {port or FIRST_PORT}: {cause}.")
+
+
+def _flattened(table: dict[str, Any], prefix: str = "") -> dict[str, Any]:
+    options: dict[str, Any] = {}
+    for name, value in table.items():
+        options |= _flattened(value, f"{prefix}{name}.") if isinstance(value, dict) else {prefix + name: value}
+    return options
+
+
+def launch(host: str, port: int | None, browser: bool) -> None:
+    listener = _listen(host, port)
+    port = listener.getsockname()[1]
+    shown = "localhost" if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
+    url = f"http://{shown}:{port}"
+    if browser:  # Its request waits on the socket, so the browser starts up while the server does.
+        threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
+
+    import uvicorn
+    from streamlit.web.bootstrap import load_config_options
+
+    from nncore.ui.web.server import is_loopback
+
+    # As `streamlit run` passes its flags, so that neither a stray config file nor the environment undoes them.
+    options = _flattened(tomllib.loads((HOME / ".streamlit" / "config.toml").read_text()))
+    load_config_options(options | {"server.address": host, "server.port": port})
+    app = runpy.run_path(str(HOME / "app.py"))["app"]
+
+    print(f"Digit Lab is at {url}  (Ctrl-C stops it)", flush=True)
+    if not is_loopback(host):
+        print(f"It is open, without a password, to everyone who can reach port {port} of this machine.", flush=True)
+    config = uvicorn.Config(
+        app,
+        log_level="warning",
+        timeout_graceful_shutdown=1,
+        ws_per_message_deflate=False,
+        ws_max_size=options["server.maxMessageSize"] * 2**20,
+    )
+    with contextlib.suppress(KeyboardInterrupt):
+        uvicorn.Server(config).run([listener])

@@ -1,0 +1,42 @@
+"""The accuracy that the docs promise, on drawings that no network was trained on."""
+
+import numpy as np
+import pytest
+
+import nncore
+from nncore.models.scoring import score
+
+SETS = ("pendigits.jsonl.gz", "digilets.jsonl.gz", "paint.npz")
+
+
+@pytest.fixture(scope="module")
+def models():
+    return {"classic": nncore.load_model("classic"), "wide": nncore.load_model("wide"), "default": nncore.train().model}
+
+
+@pytest.mark.parametrize(("name", "least"), [("classic", 0.975), ("default", 0.97), ("wide", 0.992)])
+def test_mnist(models, name, least):
+    assert score(models[name].network, nncore.load_dataset("mnist").test).accuracy >= least
+
+
+@pytest.mark.parametrize(
+    ("name", "mean", "each"), [("classic", 0.975, 0.93), ("default", 0.965, 0), ("wide", 0.99, 0.97)]
+)
+def test_real_drawings(shared, models, name, mean, each):
+    results = [nncore.evaluate(models[name], shared / "drawings" / file) for file in SETS]
+    assert np.mean([result["accuracy"] for result in results]) >= mean
+    for digit in "0123456789":
+        rows = [result["confusion"][digit] for result in results]
+        assert sum(row[digit] for row in rows) / sum(sum(row.values()) for row in rows) >= each
+    assert np.average([r["recognised"] for r in results], weights=[r["examples"] for r in results]) >= 0.97
+    assert nncore.evaluate(models[name], shared / "drawings/letters.jsonl.gz")["recognised"] <= 0.1
+
+
+def test_photos(shared, classic):
+    photos = sorted((shared / "files/photos").iterdir())
+    assert sum(nncore.predict(classic, photo)[0].label == photo.name[0] for photo in photos) >= 15
+
+
+@pytest.mark.parametrize("name", ["classic", "wide"])
+def test_ready_made_networks_come_from_their_presets(name):
+    assert nncore.load_model(name).recipe == nncore.preset(name)
