@@ -1,8 +1,4 @@
 import re
-import shlex
-import subprocess
-import sys
-from pathlib import Path
 from urllib.parse import parse_qsl, urlsplit
 
 import pytest
@@ -13,24 +9,12 @@ from nncore.recipes.presets import PRESETS
 from nncore.recipes.recipe import SETTINGS
 from nncore.ui import lessons, site
 from nncore.ui.components.settings import from_link
-from tests import samples as s
-
-HOME = Path(__file__).parents[1]
-PAGES = {path: path.read_text("utf-8") for path in [HOME / "README.md", *sorted(HOME.glob("docs/*.md"))]}
-EXAMPLES = [block for text in PAGES.values() for block in re.findall(r"```(sh|python)\n(.*?)```", text, re.DOTALL)]
+from tests.fixtures.examples import EXAMPLES, HOME, PAGES, run_example
 
 
 @pytest.mark.parametrize(("language", "code"), EXAMPLES, ids=range(len(EXAMPLES)))
 def test_examples_run(tmp_path, language, code):
-    s.picture(s.THREE).save(tmp_path / "three.png")
-    (tmp_path / "marks.csv").write_text("hours,passed\n" + "".join(f"{n / 2},{n > 12}\n" for n in range(30)))
-    commands = (
-        [["-c", code]]
-        if language == "python"
-        else [["-m", "nncore", *shlex.split(line)[1:]] for line in code.splitlines()]
-    )
-    for command in commands:
-        subprocess.run([sys.executable, *command], cwd=tmp_path, check=True)
+    run_example(tmp_path, language, code)
 
 
 def test_tables_match_the_code():
