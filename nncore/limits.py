@@ -38,7 +38,10 @@ SWEEP = Limit(500, "runs in a sweep")
 GRADIENT_TEXT = Limit(100_000, "characters in a pasted gradient")
 
 # The ranges of settings and of data, as docs/api.md and docs/files.md give them.
-LARGEST_RATE = 1000
+SMALLEST_RATE, LARGEST_RATE = 1e-8, 1000
+LARGEST_SEED = 2**32 - 1
+LONGEST_NAME = 1000  # Of data.
+MOST_CATEGORIES = 50  # A column with more different words is free text.
 LARGEST_LAMBDA = 100_000
 LARGEST_BEND = 2
 LARGEST_DROPOUT = 0.9

@@ -9,7 +9,7 @@ from nncore.cli import common
 from nncore.data.own import examine
 from nncore.data.readers import read_path
 from nncore.data.readers.contents import Hints
-from nncore.data.sources import names_bundled, recipe_name
+from nncore.data.sources import is_bundled_name, recipe_name
 from nncore.errors import InputError
 
 files = click.argument("files", nargs=-1, required=True, metavar="FILE...")
@@ -75,7 +75,7 @@ def _matrix(confusion: dict[str, dict[str, int]], classes: tuple[str, ...]) -> s
 def data(file: str, as_json: bool, **options: Any) -> None:
     """Show how a file or folder of data is understood."""
     hints = Hints(**common.take_hints(options))
-    if names_bundled(recipe_name(file)):  # As `train --data` would take it.
+    if recipe_name(file) != file or is_bundled_name(file):  # `train --data` must not take it for anything else.
         raise InputError(f"{file} names a bundled data set. This command shows how a file of your own is understood.")
     common.show(examine(read_path(file, hints), hints)[1], as_json)
 

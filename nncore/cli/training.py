@@ -124,7 +124,7 @@ def sweep(
         raise InputError("Give each setting to --vary once, with all its values.")
     hints = common.take_hints(options)
     base, dataset = _prepared(options, hints)
-    recipes = plan(base, sweeps.with_data_named(varied), seeds, random)
+    recipes = plan(base, sweeps.resolve_data_sources(varied), seeds, random)
     if out:
         check_writable(out)
     cells: list[sweeps.Cell] = []
@@ -133,7 +133,7 @@ def sweep(
             # A terminal sends Ctrl-C to the workers too. They leave it to this process, which ends them.
             parallel_config("loky", initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN)),
             common.progress_bar(len(recipes), "Runs") as bar,
-            closing(sweeps.run_cells(recipes, sweeps.finder(dataset, **hints))) as results,
+            closing(sweeps.run_cells(recipes, sweeps.dataset_finder(dataset, **hints))) as results,
         ):
             for cell in results:
                 cells.append(cell)

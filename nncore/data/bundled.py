@@ -21,6 +21,7 @@ _PACKAGE = Path(__file__).parent.parent
 HOME = _PACKAGE / "_bundle" if (_PACKAGE / "_bundle").is_dir() else _PACKAGE.parent
 FOLDER = HOME / "data"
 
+CHANGED = " (changed)"  # After the name of a bundled set that was altered in Python.
 TRAIN, VALIDATION, TEST = range(3)
 SOURCES = {"mnist": "MNIST", "pen": "Pen digits", "generated": "Generated digits", "others": "Not digits"}
 
@@ -132,8 +133,8 @@ def is_bundled(dataset: Dataset) -> bool:
     return _loaded.get(dataset.name) is dataset
 
 
-def honestly_named(dataset: Dataset) -> Dataset:
+def renamed_if_changed(dataset: Dataset) -> Dataset:
     """A set that was made from a bundled one must not go by its name, or a recipe would promise other data."""
     if dataset.name in BUNDLED and not is_bundled(dataset):
-        return replace(dataset, name=f"{dataset.name} (changed)")
+        return replace(dataset, name=dataset.name + CHANGED)
     return dataset

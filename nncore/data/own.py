@@ -68,6 +68,7 @@ def extended(base: Dataset, contents: Contents) -> Dataset:
 
 
 def labels_of(contents: Contents) -> Array:
+    """One for each example, or else an error that says that they are missing."""
     if contents.labels is None:
         raise Untrainable(f"{contents.name} can be predicted, but not trained on or scored: its labels are missing.")
     return contents.labels

@@ -4,11 +4,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from nncore.data.bundled import BUNDLED, bundled
+from nncore.data.bundled import BUNDLED, CHANGED, bundled
 from nncore.data.dataset import Dataset
 from nncore.data.own import extended, to_dataset
 from nncore.data.readers import read_path
-from nncore.data.readers.contents import Hints
+from nncore.data.readers.contents import hints_from
+from nncore.errors import InputError
 from nncore.files import BUNDLED_PREFIX, PathLike, refuse_two_meanings
 
 
@@ -23,7 +24,7 @@ def load_dataset(source: PathLike, **corrections: Any) -> Dataset:
 def recipe_name(source: PathLike) -> str:
     """The name that a recipe keeps for what a user typed. It means the same whatever files there are."""
     if not isinstance(source, str):
-        return f"./{source}" if names_bundled(str(source)) else str(source)
+        return f"./{source}" if is_bundled_name(str(source)) else str(source)
     base, plus, extra = source.removeprefix(BUNDLED_PREFIX).partition("+")
     if base.lower() not in BUNDLED:
         return source
@@ -34,18 +35,20 @@ def recipe_name(source: PathLike) -> str:
     return base.lower() + plus + extra
 
 
-def names_bundled(name: str) -> bool:
+def is_bundled_name(name: str) -> bool:
     return name.partition("+")[0] in BUNDLED
 
 
 def dataset_named(name: str, **corrections: Any) -> Dataset:
     """The data of a recipe, in which a bundled set's name always means that set."""
-    hints = Hints(**corrections)
-    if not names_bundled(name) and not Path(name).exists():
+    hints = hints_from(corrections)
+    if name.endswith(CHANGED) and not Path(name).exists():
+        raise InputError(f"The data {name} was made in Python and is not stored; give it again as data=.")
+    if not is_bundled_name(name) and not Path(name).exists():
         name = recipe_name(name)  # A recipe written by hand may say MNIST, or bundled:mnist.
     if name in BUNDLED:
         return bundled(name)
-    if names_bundled(name):
+    if is_bundled_name(name):
         base, _, extra = name.partition("+")
         return replace(extended(bundled(base), read_path(extra, hints)), name=name)
     return replace(to_dataset(read_path(name, hints), hints), name=name)

@@ -56,7 +56,7 @@ def best_answer(z: Array, head: Head) -> Array:
 def has_class(targets: Array) -> Array:
     """False for examples whose targets are all off: "none of these", which has no best guess."""
     targets = per_class(targets)
-    return targets.dot(np.ones(targets.shape[1], targets.dtype)) > 0.5
+    return targets.dot(np.ones(targets.shape[1], targets.dtype)) > 0.5  # The rows' sums, several times quicker.
 
 
 def examples_for(examples: Examples, network: Network) -> Examples:

@@ -1,5 +1,6 @@
 """Checks a gradient against the cost itself, and names the mistake where it can."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -8,10 +9,13 @@ import numpy as np
 from nncore.engine import backprop
 from nncore.engine.arrays import Array, Batch
 from nncore.engine.gradcheck import EPSILON
-from nncore.engine.network import Network
-from nncore.gradients.fast import fast_numerical_gradient
+from nncore.engine.network import Architecture, Network
+from nncore.gradients.fast import fast_numerical_gradient, work_per_example
 from nncore.gradients.mistakes import signatures
 from nncore.gradients.report import GradientReport
+
+FEWEST_EXAMPLES, MOST_EXAMPLES = 2, 16
+OPERATIONS = 4e8  # To aim for in one check.
 
 
 class Problem(NamedTuple):
@@ -22,22 +26,27 @@ class Problem(NamedTuple):
     decay: float
 
 
+def examples_to_check(architecture: Architecture) -> int:
+    """A large network is checked on fewer."""
+    return int(np.clip(OPERATIONS / work_per_example(architecture), FEWEST_EXAMPLES, MOST_EXAMPLES))
+
+
 @np.errstate(all="ignore")
-def check(problem: Problem, analytic: Array) -> GradientReport:
-    """Compares the flat gradient `analytic` with the numerical one."""
-    numerical = fast_numerical_gradient(*problem)
+def check(problem: Problem, analytic: Array, on_unit: Callable[[], None] | None = None) -> GradientReport:
+    """Compares the flat gradient `analytic` with the numerical one. `on_unit` may pause or end a long check."""
+    numerical = fast_numerical_gradient(*problem, on_unit=on_unit)
     report = GradientReport(problem.network.architecture, analytic, numerical)
     if report.passed:
         return report
-    return diagnosed(problem, replace(report, slack=_numerical_error(problem, numerical)))
+    return diagnosed(problem, replace(report, slack=_numerical_error(problem, numerical, on_unit)))
 
 
-def _numerical_error(problem: Problem, numerical: Array) -> Array:
+def _numerical_error(problem: Problem, numerical: Array, on_unit: Callable[[], None] | None) -> Array:
     """With enormous weights the numerical gradient is itself inexact, and backprop must not be blamed for that.
 
     The error shows in how far it moves when epsilon is halved, and in the cost's own rounding.
     """
-    error = np.nan_to_num(np.abs(numerical - fast_numerical_gradient(*problem, EPSILON / 2)))
+    error = np.nan_to_num(np.abs(numerical - fast_numerical_gradient(*problem, EPSILON / 2, on_unit=on_unit)))
     for weights, biases in problem.network.architecture.split(error):
         largest = max(weights.max(), biases.max(initial=0))
         weights[:] = biases[:] = 4 * largest

@@ -5,6 +5,7 @@ unit's sum, and only for examples in which its input is not 0. So all the nudges
 as one batch, from that unit on.
 """
 
+from collections.abc import Callable
 from itertools import pairwise
 
 import numpy as np
@@ -18,7 +19,12 @@ FUNCTION_COST = 50  # An activation or a cost takes about as long as this many m
 
 
 def fast_numerical_gradient(
-    network: Network, batch: Batch, decay: float, epsilon: float = EPSILON, first_layer: int = 0
+    network: Network,
+    batch: Batch,
+    decay: float,
+    epsilon: float = EPSILON,
+    first_layer: int = 0,
+    on_unit: Callable[[], None] | None = None,
 ) -> Array:
     """Central differences for every parameter. NaN where a nudge crosses a kink, and below `first_layer`."""
     architecture = network.architecture
@@ -34,11 +40,13 @@ def fast_numerical_gradient(
         nudge = epsilon * inputs[example, source]
         # A row for each nudge up, and then one for each nudge down.
         rows, nudges = np.tile(example, 2), np.concatenate([nudge, -nudge])
-        onwards, y = [_without_inputs(activity, rows) for activity in activities[index:]], batch.y[rows]
+        from_here, y = [_without_inputs(activity, rows) for activity in activities[index:]], batch.y[rows]
 
         for unit in range(len(dw)):
-            rises = _rises(network, onwards, unit, nudges, y)
-            slopes = np.bincount(source, rises, inputs.shape[1]) / (2 * epsilon * len(inputs))
+            if on_unit:
+                on_unit()
+            differences = _cost_differences(network, from_here, unit, nudges, y)
+            slopes = np.bincount(source, differences, inputs.shape[1]) / (2 * epsilon * len(inputs))
             dw[unit] = slopes[: dw.shape[1]]
             if architecture.biases:
                 db[unit] = slopes[-1]
@@ -64,16 +72,16 @@ def _without_inputs(activity: Activity, rows: Array) -> Activity:
     return Activity(np.empty(0), activity.z[rows], activity.a[rows], mask)
 
 
-def _rises(network: Network, onwards: list[Activity], unit: int, nudges: Array, y: Array) -> Array:
+def _cost_differences(network: Network, from_here: list[Activity], unit: int, nudges: Array, y: Array) -> Array:
     """The cost with a unit's sum nudged up (the first half of the rows), less that with it nudged down.
 
-    `onwards` is the activity before the nudge, from the unit's own layer to the outputs.
+    `from_here` is the activity before the nudge, from the unit's own layer to the outputs.
     """
-    activation, own = network.architecture.activation, onwards[0]
-    layers = network.layers[-len(onwards) :]
+    activation, own = network.architecture.activation, from_here[0]
+    layers = network.layers[-len(from_here) :]
     nudged = own.z[:, unit] + nudges
     hidden_sums = []
-    if len(onwards) == 1:
+    if len(from_here) == 1:
         z = own.z.copy()
         z[:, unit] = nudged
     else:
@@ -81,17 +89,19 @@ def _rises(network: Network, onwards: list[Activity], unit: int, nudges: Array, 
         change = activation.function(nudged) - own.a[:, unit]
         if own.mask is not None:
             change *= own.mask[:, unit]
-        z = onwards[1].z + np.dot(change[:, None], layers[1].weights[None, :, unit])
-        for hidden, above in zip(onwards[1:-1], layers[2:], strict=True):
+        z = from_here[1].z + np.dot(change[:, None], layers[1].weights[None, :, unit])
+        for hidden, above in zip(from_here[1:-1], layers[2:], strict=True):
             hidden_sums.append(z)
             a = activation.function(z)
             z = network.weighted_sums(above, a if hidden.mask is None else a * hidden.mask)
 
     half = len(nudges) // 2
     costs = network.architecture.head.cost(z, y)
-    rises = (costs[:half] - costs[half:]).dot(np.ones(y.shape[1], costs.dtype))  # Far quicker than a sum over rows.
+    differences = (costs[:half] - costs[half:]).dot(
+        np.ones(y.shape[1], costs.dtype)
+    )  # Far quicker than a sum over rows.
     if activation.has_kink:
         for sums in hidden_sums:
             crossed = (sums[:half] > 0) != (sums[half:] > 0)
-            rises[crossed.any(axis=1)] = np.nan
-    return rises
+            differences[crossed.any(axis=1)] = np.nan
+    return differences

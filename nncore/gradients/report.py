@@ -40,10 +40,12 @@ class GradientReport:
 
     @cached_property
     def tolerance(self) -> Array:
+        """The largest difference that each entry may have."""
         return ABSOLUTE + RELATIVE * np.maximum(np.abs(self.analytic), np.abs(self.numerical)) + self.slack
 
     @cached_property
     def wrong(self) -> Array:
+        """True for each entry that was checked and failed."""
         agrees = np.isfinite(self.analytic) & (self.differences <= self.tolerance)
         return ~agrees & ~np.isnan(self.numerical)
 

@@ -11,15 +11,11 @@ from nncore.engine.arrays import Batch
 from nncore.engine.dropout import dropout_masks
 from nncore.engine.heads import HEADS
 from nncore.engine.network import Architecture, Network
-from nncore.gradients.check import Problem, check
-from nncore.gradients.fast import work_per_example
+from nncore.gradients.check import Problem, check, examples_to_check
 from nncore.gradients.mistakes import MISTAKES, NO_MISTAKE, backward_with
 from nncore.gradients.report import GradientReport
 from nncore.models.model import Model
 from nncore.recipes.recipe import SETTINGS
-
-FEWEST_EXAMPLES, MOST_EXAMPLES = 2, 16
-WORK = 4e8  # Operations to aim for: a large network is checked on fewer examples.
 
 
 def problem_for(
@@ -33,7 +29,7 @@ def problem_for(
     if bug != NO_MISTAKE and (head := MISTAKES[bug].head):
         architecture = replace(architecture, head=HEADS[head])
     network = Network(architecture, model.network.parameters.astype(np.float64))
-    count = int(np.clip(WORK / work_per_example(architecture), FEWEST_EXAMPLES, MOST_EXAMPLES))
+    count = examples_to_check(architecture)
     rng = np.random.default_rng(model.recipe.seed)
     if dataset := dataset or model.bundled_data():
         x, y = examples_for(dataset.train[:count], network).arrays()

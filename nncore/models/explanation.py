@@ -9,7 +9,10 @@ from nncore.models.model import Model
 
 
 def evidence(model: Model, inputs: Array) -> Array:
-    """For each pixel of one character: how much the answer's z falls if that pixel's ink is wiped away."""
+    """For each pixel of one character: how much the answer's z falls if that pixel's ink is wiped away.
+
+    `inputs` and the result are both (features,).
+    """
     inked = np.flatnonzero(inputs > model.transform.offset + 0.02)[:CHUNK]
     wiped = np.tile(inputs, (len(inked) + 1, 1))
     wiped[np.arange(len(inked)), inked] = model.transform.offset

@@ -11,7 +11,7 @@ from nncore.engine.backprop import backward
 from nncore.models.model import Model
 from nncore.models.prediction import class_outputs
 
-FLAT = 0.01  # A unit whose slope is no steeper than this passes almost no gradient back.
+FLAT = 0.005  # A unit whose slope is less than this passes almost no gradient back.
 HEALTH_SAMPLE = 500
 
 
@@ -23,10 +23,10 @@ def distinct_units(model: Model) -> int:
 class Answers(NamedTuple):
     """A model's answers to those examples that have a class."""
 
-    inputs: Array
-    truth: Array
-    said: Array
-    confidence: Array
+    inputs: Array  # (examples, features)
+    truth: Array  # (examples,), the index of each one's class.
+    said: Array  # The index of the class that the model gave.
+    confidence: Array  # That class's output.
 
     def confusion(self, classes: int) -> Array:
         """Counts, (true class, answer)."""
@@ -39,6 +39,7 @@ class Answers(NamedTuple):
 
 
 def answers(model: Model, examples: Examples) -> Answers:
+    """Asks the model about each of the examples."""
     inputs, targets = examples[has_class(examples.targets[examples.rows])].arrays()
     outputs = class_outputs(model, inputs)
     return Answers(inputs, best_class(targets), outputs.argmax(axis=1), outputs.max(axis=1))
@@ -57,7 +58,7 @@ def layer_health(model: Model, examples: Examples) -> list[LayerHealth]:
     gradient = network.architecture.split(backward(network, activities, targets).astype(float))
     stuck = []
     for hidden in activities[:-1]:
-        flat = np.abs(network.architecture.activation.slope(hidden.z, hidden.a)) <= FLAT
+        flat = np.abs(network.architecture.activation.slope(hidden.z, hidden.a)) < FLAT
         stuck.append(float(np.mean(flat.mean(axis=0) > 0.98)))
     sizes = [float(np.sqrt(np.mean(layer.weights**2))) for layer in gradient]
     return [LayerHealth(*pair) for pair in zip(sizes, [*stuck, None], strict=True)]

@@ -14,7 +14,7 @@ from nncore.data.dataset import natural_order
 from nncore.data.examples import CHUNK
 from nncore.data.own import labels_of, values_for
 from nncore.data.readers import read_path
-from nncore.data.readers.contents import Contents, Hints
+from nncore.data.readers.contents import Contents, Hints, hints_from
 from nncore.data.readers.drawings import plain_picture
 from nncore.data.targets import per_class
 from nncore.engine.arrays import Array
@@ -87,7 +87,7 @@ def _contents(model: Model, source: Source, hints: dict[str, Any]) -> Contents:
         return Contents(drawings=[partial(plain_picture, source)], name="The picture")
     if isinstance(source, Sequence) and not isinstance(source, str):
         return Contents(drawings=[partial(as_strokes, source)], name="The drawing")
-    return read_path(source, hints_for(model, Hints(**hints)))
+    return read_path(source, hints_for(model, hints_from(hints)))
 
 
 def hints_for(model: Model, hints: Hints) -> Hints:

@@ -22,6 +22,10 @@ from nncore.models.scoring import score
 
 MOST_LOST = 0.005  # Of validation accuracy.
 BATCH, TAUGHT_IN_BATCH = 128, 4
+WORK = 4e7  # Weights × steps, so that teaching takes about equally long at any size,
+FEWEST_STEPS, MOST_STEPS = 60, 600  # within these bounds.
+RATE = 0.015  # As a share of the mean size of a weight, which is far larger in small networks.
+BEND = 0.3  # Pixels, so that it learns the shape rather than that one drawing.
 
 
 class Taught(NamedTuple):
@@ -35,16 +39,15 @@ def teach(model: Model, taught: Sequence[Taught], dataset: Dataset | None = None
     """A copy of the model that has learnt the drawings, the last of them for certain.
 
     Each step mixes bent copies of them with ordinary examples, on which the network is asked to go on
-    saying what it said before.
+    saying what it answers_before before.
     """
     dataset = dataset or model.bundled_data()
     if dataset is None or not model.transform.reads_ink or not model.classes:
         raise InputError("This network cannot be taught here: the data that it was trained on is needed.")
     lessons = _lessons(model, taught)
     network = model.network.copy()
-    steps = int(np.clip(4e7 / network.architecture.count, 60, 600))  # About equally long for any size.
-    # Steps are in proportion to the weights, which are far larger in small networks.
-    rate = 0.015 * float(np.abs(network.parameters).mean())
+    steps = int(np.clip(WORK / network.architecture.count, FEWEST_STEPS, MOST_STEPS))
+    rate = RATE * float(np.abs(network.parameters).mean())
     rates = [rate * SCHEDULES["linear"](step / steps) for step in range(steps)]
     descend(network, Adam(network.parameters), _batches(model, lessons, dataset, steps), rates)
 
@@ -57,15 +60,15 @@ def teach(model: Model, taught: Sequence[Taught], dataset: Dataset | None = None
 
 
 def _batches(model: Model, lessons: Examples, dataset: Dataset, steps: int) -> Iterator[Batch]:
-    rng, bend = np.random.default_rng(0), Bend(model.transform.shape, 0.3)
+    rng, bend = np.random.default_rng(0), Bend(model.transform.shape, BEND)
     known, _ = dataset.train[: steps * BATCH // 2].arrays()
-    said = model.network.outputs(known)
+    answers_before = model.network.outputs(known)
     which = rng.integers(len(lessons), size=(steps, TAUGHT_IN_BATCH))
     which[:, ::2] = len(lessons) - 1  # The newest drawing gets half of the places.
     for chosen in which:
         inputs, targets = lessons[chosen].arrays()
         bent, rows = bend(inputs, rng), rng.integers(len(known), size=BATCH)
-        yield Batch(np.vstack([bent, known[rows]]), np.vstack([targets, said[rows]]))
+        yield Batch(np.vstack([bent, known[rows]]), np.vstack([targets, answers_before[rows]]))
 
 
 def _lessons(model: Model, taught: Sequence[Taught]) -> Examples:

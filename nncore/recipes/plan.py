@@ -38,11 +38,17 @@ def _values(name: str, values: Values, rng: np.random.Generator | None = None) -
     return parsed
 
 
+def _listed(values: Any) -> Values:
+    if isinstance(values, str):
+        return values
+    return list(values) if isinstance(values, Iterable) else [values]
+
+
 def plan(base: Recipe, vary: Mapping[str, Values], seeds: int = 1, random: int = 0) -> list[Recipe]:
     """Every combination of the values, or `random` draws from them, each with several seeds."""
     if not vary or seeds < 1 or random < 0:
         raise InputError("A sweep needs at least one setting to vary, and at least one seed.")
-    vary = {name: values if isinstance(values, str) else list(values) for name, values in vary.items()}
+    vary = {name: _listed(values) for name, values in vary.items()}
     lists = [_values(name, values) for name, values in vary.items()]
     limits.SWEEP.check(seeds * (random or np.prod([len(values) for values in lists], dtype=float)))
     rng = np.random.default_rng(base.seed)

@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from nncore.data.bundled import BUNDLED
+from nncore.data.bundled import BUNDLED, CHANGED
 from nncore.data.dataset import Dataset
 from nncore.errors import InputError
 from nncore.recipes.recipe import Recipe
@@ -95,7 +95,7 @@ def preset(name: str) -> Recipe:
 def suggested(dataset: Dataset) -> Recipe:
     """Where to start on this data. A small set needs many more epochs than the default to get enough steps."""
     recipe, size = Recipe(data=dataset.name), len(dataset.train)
-    if dataset.name in BUNDLED or size > 20_000:
+    if dataset.name.removesuffix(CHANGED) in BUNDLED or size > 20_000:
         return recipe
     epochs = math.ceil(2000 / math.ceil(size / 32))
     if dataset.transform.kind == "table":

@@ -80,7 +80,11 @@ class Recipe:
         choices=(*OPTIMIZERS, *SCIPY_METHODS),
     )
     learning_rate: float = _setting(
-        0.03, "Learning rate", "The size of a step. It can change during a run.", low=1e-8, high=limits.LARGEST_RATE
+        0.03,
+        "Learning rate",
+        "The size of a step. It can change during a run.",
+        low=limits.SMALLEST_RATE,
+        high=limits.LARGEST_RATE,
     )
     schedule: str = _setting(
         "cosine", "Rate schedule", "How the learning rate falls over the run.", choices=tuple(SCHEDULES)
@@ -116,7 +120,9 @@ class Recipe:
         "Bends each picture by about this many pixels, afresh in every epoch.",
         high=limits.LARGEST_BEND,
     )
-    seed: int = _setting(0, "Seed", "Fixes the starting weights and the order of the examples.", high=2**32 - 1)
+    seed: int = _setting(
+        0, "Seed", "Fixes the starting weights and the order of the examples.", high=limits.LARGEST_SEED
+    )
     bug: str = _setting(
         NO_MISTAKE, "Planted mistake", "Train with a classic mistake in backprop.", choices=(NO_MISTAKE, *MISTAKES)
     )

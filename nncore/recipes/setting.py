@@ -10,8 +10,6 @@ import msgspec
 from nncore import limits
 from nncore.errors import InputError
 
-LONGEST_NAME = 1000
-
 
 @dataclass(frozen=True)
 class Setting:
@@ -42,7 +40,7 @@ class Setting:
         if kind is bool:
             return msgspec.convert({"yes": True, "no": False}.get(str(value).lower(), value), bool, strict=False)
         if kind is str:
-            return msgspec.convert(value, Annotated[str, msgspec.Meta(min_length=1, max_length=LONGEST_NAME)])
+            return msgspec.convert(value, Annotated[str, msgspec.Meta(min_length=1, max_length=limits.LONGEST_NAME)])
         bounds = msgspec.Meta(ge=kind(self.low), le=kind(self.high))
         return msgspec.convert(float(value), Annotated[kind, bounds], strict=False)
 

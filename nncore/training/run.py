@@ -1,16 +1,17 @@
 """One recipe, trained on one data set."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from typing import Any, NotRequired, Self, TypedDict
+from typing import Any, NotRequired, Protocol, Self, TypedDict
 
 import numpy as np
 
 from nncore import limits
-from nncore.data.bundled import honestly_named
+from nncore.data.bundled import renamed_if_changed
 from nncore.data.dataset import Dataset, Part
 from nncore.data.examples import Examples
 from nncore.data.sources import dataset_named, load_dataset
+from nncore.engine.arrays import Batch
 from nncore.engine.initialisers import initialise
 from nncore.engine.network import Network
 from nncore.errors import InputError
@@ -40,6 +41,21 @@ class Summary(TypedDict):
     seconds: float
 
 
+class Trained(Protocol):
+    """What can be read of a run: a Run, or one that a workspace keeps."""
+
+    @property
+    def recipe(self) -> Recipe: ...
+    @property
+    def model(self) -> Model: ...
+    @property
+    def history(self) -> Sequence[Point]: ...
+    @property
+    def kept(self) -> Point: ...
+    @property
+    def outcome(self) -> State | None: ...
+
+
 def check_recipe(recipe: Recipe, dataset: Dataset) -> None:
     """Refuses what cannot work on this data, before any memory or time is spent."""
     architecture = architecture_for(recipe, dataset.transform, dataset.classes)
@@ -65,7 +81,9 @@ def starting_network(recipe: Recipe, dataset: Dataset, start: Model | None = Non
     if start is None:
         return initialise(architecture, recipe.initialisation, recipe.seed, dtype)
     if not start.suits(dataset) or replace(start.network.architecture, dot=architecture.dot) != architecture:
-        raise InputError("To train a network further, its layers, output and kind of data must stay the same.")
+        raise InputError(
+            "To train a network further, its layers, activation, output and kind of data must stay the same."
+        )
     return Network(architecture, start.network.parameters.astype(dtype))
 
 
@@ -73,7 +91,7 @@ class Run:
     """A recipe's training and its result. `network` and `history` follow it; `outcome` is None until it ends."""
 
     def __init__(self, recipe: Recipe, dataset: Dataset, start: Model | None = None) -> None:
-        self.dataset = honestly_named(dataset)
+        self.dataset = renamed_if_changed(dataset)
         self.recipe = recipe.but(data=self.dataset.name)
         self.network = starting_network(recipe, dataset, start)
         self.history: list[Point] = []
@@ -99,16 +117,25 @@ class Run:
         self.network, self.kept_step = Network(self.network.architecture, progress.parameters), progress.point.step
 
     def examples(self, part: Part) -> Examples:
+        """That part of the data as this run sees it."""
         return examples_of(self.dataset, part, self.recipe, self.network)
 
-    def score(self, part: Part) -> Score | None:
+    def score(self, part: Part, on_chunk: Callable[[], None] | None = None) -> Score | None:
         """On all of that part of the data; None if there is no such part."""
         examples = self.examples(part)
+
+        def chunks() -> Iterator[Batch]:
+            for chunk in examples.chunks():
+                if on_chunk:
+                    on_chunk()
+                yield chunk
+
         with one_thread(), np.errstate(all="ignore"):
-            return score(self.network, examples, bool(self.dataset.classes)) if len(examples) else None
+            return score(self.network, chunks(), bool(self.dataset.classes)) if len(examples) else None
 
     @property
     def model(self) -> Model:
+        """The network as it is now, ready to use or to save."""
         return Model(self.network, self.recipe, self.dataset.classes, self.dataset.transform)
 
     @property
@@ -116,9 +143,12 @@ class Run:
         """The point of the curves that `network` is from."""
         return next(point for point in reversed(self.history) if point.step <= self.kept_step)
 
-    def summary(self, test: bool = False) -> Summary:
-        """The kept network's scores. The test data is touched only if `test` is true."""
-        train_cost, train_accuracy = self.score("train") or (None, None)
+    def summary(self, test: bool = False, *, on_chunk: Callable[[], None] | None = None) -> Summary:
+        """The kept network's scores. The test data is touched only if `test` is true.
+
+        Scoring a large network takes a while, which `on_chunk` may pause or end.
+        """
+        train_cost, train_accuracy = self.score("train", on_chunk) or (None, None)
         last = self.kept if self.outcome == State.DIVERGED else self.history[-1]
         summary = Summary(
             outcome=self.outcome,
@@ -130,7 +160,7 @@ class Run:
             seconds=self.history[-1].seconds,
         )
         if test:
-            cost, accuracy = self.score("test") or (None, None)
+            cost, accuracy = self.score("test", on_chunk) or (None, None)
             summary.update({"test_accuracy": accuracy, "test_cost": cost})
         return summary
 
@@ -139,7 +169,7 @@ def prepare(recipe: Recipe | None, data: Dataset | PathLike | None, settings: di
     """The whole recipe, and its data. Without a recipe, the settings that are not given are chosen to suit the data."""
     given = (recipe or Recipe()).but(settings)
     if isinstance(data, Dataset):
-        dataset = honestly_named(data)
+        dataset = renamed_if_changed(data)
     else:
         dataset = load_dataset(data) if data else dataset_named(given.data)
     return (recipe or suggested(dataset)).but(settings).but(data=dataset.name), dataset

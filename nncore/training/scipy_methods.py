@@ -10,10 +10,6 @@ from nncore.engine.arrays import Array
 from nncore.recipes.recipe import SCIPY_METHODS
 from nncore.threads import one_thread
 
-# Near a minimum, rounding can hide every way down. With a slope steeper than this left, that is not the reason.
-STEEP = 0.01
-_CONVERGED, _OUT_OF_ITERATIONS = 0, 1  # SciPy's `status`.
-
 
 def minimise(
     method: str,
@@ -21,8 +17,8 @@ def minimise(
     start: Array,
     iterations: int,
     on_iteration: Callable[[Array], None],
-) -> bool:
-    """Returns False if it stalled: it found no lower cost, though the gradient says that there is one.
+) -> None:
+    """Goes downhill from `start` for that many iterations, or until it finds no lower cost.
 
     `on_iteration` is given each new flat vector of parameters, and may raise StopIteration to end there.
     """
@@ -39,7 +35,7 @@ def minimise(
     if method == "lbfgs":
         options["maxfun"] = sys.maxsize  # Or it would give up after 15,000 evaluations, whatever the epochs.
     with one_thread():
-        result = minimize(
+        minimize(
             in_float64,
             start.astype(np.float64),
             jac=True,
@@ -47,7 +43,3 @@ def minimise(
             callback=callback,
             options=options,
         )
-    if result.status == _OUT_OF_ITERATIONS or result.nit >= iterations:
-        return True
-    could_not_start = result.nit == 0 and result.status != _CONVERGED
-    return not could_not_start and bool(np.abs(result.jac).max() < STEEP)

@@ -13,7 +13,7 @@ class State(StrEnum):
     STOPPED = "stopped"  # By the user.
     CANCELLED = "cancelled"  # A sweep, by the user.
     DIVERGED = "diverged"  # The cost blew up.
-    STALLED = "stalled"  # SciPy found no way down, though the gradient says that there is one.
+    STALLED = "stalled"  # SciPy found no way down, because the gradient is wrong.
     FAILED = "failed"  # Through no fault of the recipe.
 
     def __repr__(self) -> str:

@@ -32,17 +32,20 @@ class Reviews:
     latest: Progress  # The last one whose cost was finite.
     best: Progress  # The one with the lowest validation cost.
 
-    def judge(self, now: Progress, patience: int) -> None:
+    def judge(self, now: Progress, recipe: Recipe) -> None:
         """Raises Stop if the run should end here."""
         if not now.is_finite:
             raise self.diverged()
         self.latest = now
         most = BLOWN_UP * max(self.first.train_cost, 1)
-        if now.point.train_cost > most or now.point.penalty > most + BLOWN_UP * self.first.penalty:
+        # The penalty is there to show weights that have blown up, so raising λ must not count.
+        l2 = recipe.value_at("lambda", now.point.step - 1)
+        penalty = now.point.penalty * recipe.l2 / l2 if l2 > recipe.l2 else now.point.penalty
+        if now.point.train_cost > most or penalty > most + BLOWN_UP * self.first.penalty:
             raise self.diverged()
         if now.point.validation_cost < self.best.point.validation_cost:
             self.best = now
-        elif patience and now.point.epoch - self.best.point.epoch >= patience:
+        elif recipe.patience and now.point.epoch - self.best.point.epoch >= recipe.patience:
             raise Stop(State.STOPPED_EARLY, self.best)
 
     def diverged(self) -> Stop:

@@ -12,6 +12,7 @@ import numpy as np
 from nncore.data.bundled import bundled, is_bundled
 from nncore.data.dataset import Dataset
 from nncore.data.sources import dataset_named, recipe_name
+from nncore.errors import InputError
 from nncore.files import PathLike
 from nncore.recipes.plan import Values, plan
 from nncore.recipes.recipe import Recipe, setting_named
@@ -107,6 +108,14 @@ def _cell(recipe: Recipe, dataset: Dataset | None, go_ahead: Path | None) -> Cel
     return None if run.outcome == State.STOPPED else Cell(recipe, run.summary(test=True), run.history)
 
 
+def check_sweep(recipes: Sequence[Recipe], datasets: Mapping[str, Dataset]) -> None:
+    """Refuses a sweep that cannot work, before any of it runs."""
+    for recipe in recipes:
+        check_recipe(recipe, datasets[recipe.data])
+    if len({bool(dataset.classes) for dataset in datasets.values()}) > 1:
+        raise InputError("Some of this data has classes and some a number to predict, so the scores do not compare.")
+
+
 def run_cells(
     recipes: Sequence[Recipe],
     find: Callable[[str], Dataset] = dataset_named,
@@ -117,8 +126,7 @@ def run_cells(
     from joblib import Parallel, delayed
 
     datasets = {name: find(name) for name in {recipe.data for recipe in recipes}}
-    for recipe in recipes:
-        check_recipe(recipe, datasets[recipe.data])
+    check_sweep(recipes, datasets)
     # Workers load bundled data themselves, once, which is quicker than being sent it.
     tasks = (
         delayed(_cell)(recipe, None if is_bundled(datasets[recipe.data]) else datasets[recipe.data], go_ahead)
@@ -146,12 +154,12 @@ def sweep(
 ) -> list[Cell]:
     """Runs a sweep on all cores, and returns its cells in the order of the grid."""
     base, dataset = prepare(recipe, data, settings)
-    recipes = plan(base, with_data_named(vary), seeds, random)
-    done = {cell.recipe: cell for cell in run_cells(recipes, finder(dataset))}
+    recipes = plan(base, resolve_data_sources(vary), seeds, random)
+    done = {cell.recipe: cell for cell in run_cells(recipes, dataset_finder(dataset))}
     return [done[recipe] for recipe in recipes]
 
 
-def with_data_named(vary: Mapping[str, Values]) -> dict[str, Values]:
+def resolve_data_sources(vary: Mapping[str, Values]) -> dict[str, Values]:
     """If the data is varied, each source is replaced by the name that a recipe keeps for it."""
     named = dict(vary)
     for name, values in vary.items():
@@ -161,6 +169,6 @@ def with_data_named(vary: Mapping[str, Values]) -> dict[str, Values]:
     return named
 
 
-def finder(dataset: Dataset, **corrections: Any) -> Callable[[str], Dataset]:
+def dataset_finder(dataset: Dataset, **corrections: Any) -> Callable[[str], Dataset]:
     """Finds data by name: the set at hand as it is, and any other by reading it."""
     return lambda name: dataset if name == dataset.name else dataset_named(name, **corrections)

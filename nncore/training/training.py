@@ -10,10 +10,11 @@ import numpy as np
 
 from nncore.data.dataset import Dataset
 from nncore.engine import backprop
-from nncore.engine.arrays import Array
+from nncore.engine.arrays import Array, Batch
 from nncore.engine.descent import descend
 from nncore.engine.network import Network
 from nncore.engine.optimizers import OPTIMIZERS, SCHEDULES
+from nncore.gradients.check import Problem, check, examples_to_check
 from nncore.gradients.mistakes import backward_with
 from nncore.models.scoring import score
 from nncore.recipes.recipe import Recipe
@@ -83,12 +84,16 @@ class Training:
                 first = self.measure()
                 self._reviews, self._shuffler = Reviews(first.point, first, first), self._batches.shuffler_state(0)
             try:
-                self._look(watcher.between_steps)
+                self._call_watcher(watcher.between_steps)
                 outcome = self._minimise() if self.recipe.uses_scipy else self._descend()
-                raise Stop(outcome)
+                last = self.measure()
+                best = self._reviews.best
+                kept = (
+                    best if self.recipe.patience and best.point.validation_cost < last.point.validation_cost else last
+                )
             except Stop as stop:
-                kept = stop.kept or self.measure()
-                return (stop.outcome, kept) if kept.is_finite else (State.DIVERGED, self._reviews.latest)
+                outcome, kept = stop.outcome, stop.kept or self.measure()
+        return (outcome, kept) if kept.is_finite else (State.DIVERGED, self._reviews.latest)
 
     def measure(self) -> Progress:
         """Scores the network as it is, and reports that as a point of the curves. It never changes the run."""
@@ -130,13 +135,13 @@ class Training:
         small = partial(backprop.gradient_of, backward=self._backward)
         gradient_of = self._gradient_in_chunks if self._batches.are_large else small
         while self.step < self.steps:
-            end, rate = self._end_of_stretch(), self.recipe.value_at("learning-rate", self.step)
+            end, rate = self._next_stop(), self.recipe.value_at("learning-rate", self.step)
             rates = [rate * schedule(step / self.steps) for step in range(self.step, end)]
             descend(self.network, self._optimizer, batches, rates, self._decay(self.step), gradient_of)
-            self._reached(end)
+            self._advance_to(end)
         return State.FINISHED
 
-    def _end_of_stretch(self) -> int:
+    def _next_stop(self) -> int:
         """The next step after which there is something else to do than take another."""
         work = self._batches.size * len(self.network.parameters) + STEP_OVERHEAD
         length = 1 if self._batches.are_large else max(int(STRETCH_WORK / work), 1)
@@ -145,7 +150,9 @@ class Training:
         return min(end for end in (self.step + length, review, self.next_look, self.steps, *changes) if end > self.step)
 
     def _cost_and_gradient(self, network: Network, batch: LargeBatch, decay: float) -> tuple[float, Array]:
-        return cost_and_gradient(network, batch, decay, self._backward, partial(self._look, self._watcher.within_step))
+        return cost_and_gradient(
+            network, batch, decay, self._backward, partial(self._call_watcher, self._watcher.within_step)
+        )
 
     def _gradient_in_chunks(self, network: Network, batch: LargeBatch, decay: float) -> Array:
         return self._cost_and_gradient(network, batch, decay)[1]
@@ -158,30 +165,48 @@ class Training:
 
         def on_iteration(parameters: Array) -> None:
             self.network.parameters[:] = parameters
-            self._reached(self.step + 1)
+            self._advance_to(self.step + 1)
             if self._lambda_is_set_now():
                 raise StopIteration  # SciPy's memory of the old cost's curvature no longer holds.
 
         while self.step < self.steps:
-            began, start = self.step, self.network.parameters
-            sound = minimise(self.recipe.optimizer, cost_and_gradient_at, start, self.steps - began, on_iteration)
-            if self.step == began or not self._lambda_is_set_now():
-                return State.FINISHED if sound else State.STALLED
+            began = self.step
+            minimise(
+                self.recipe.optimizer, cost_and_gradient_at, self.network.parameters, self.steps - began, on_iteration
+            )
+            if self.step == self.steps or (self.step > began and self._lambda_is_set_now()):
+                continue
+            # SciPy found no lower cost. Its own status does not tell a minimum from a wrong gradient; a check does.
+            if not self._gradient_is_right(whole):
+                return State.STALLED
+            later = [
+                step for step, name, _ in self.recipe.changes if name == "lambda" and self.step < step < self.steps
+            ]
+            if not later:
+                break
+            self._advance_to(later[0])  # At a minimum, the iterations until then would change nothing.
         return State.FINISHED
+
+    def _gradient_is_right(self, whole: LargeBatch) -> bool:
+        x, y, _ = next(iter(whole.chunks()))
+        count = examples_to_check(self.network.architecture)
+        batch = Batch(x[:count].astype(np.float64), y[:count].astype(np.float64))
+        problem = Problem(self.network.copy(np.float64), batch, self._decay(self.step))
+        return check(problem, backprop.gradient_of(*problem, self._backward)).passed
 
     def _lambda_is_set_now(self) -> bool:
         return any(change.step == self.step and change.setting == "lambda" for change in self.recipe.changes)
 
-    def _reached(self, step: int) -> None:
+    def _advance_to(self, step: int) -> None:
         self.step = step
         if step % self._steps_between_reviews == 0 or step == self.steps:
             self._add_time()
-            self._reviews.judge(self.measure(), self.recipe.patience)
+            self._reviews.judge(self.measure(), self.recipe)
         elif not np.isfinite(self.network.parameters).all():
             raise self._reviews.diverged()  # There is no way back from infinity, so the next review would say the same.
-        self._look(self._watcher.between_steps)
+        self._call_watcher(self._watcher.between_steps)
 
-    def _look(self, hook: Callable[["Training"], None]) -> None:
+    def _call_watcher(self, hook: Callable[["Training"], None]) -> None:
         """The watcher's time, which includes pauses, is not the run's."""
         self._add_time()
         hook(self)

@@ -24,6 +24,7 @@ _NO_HINTS = Hints()
 
 
 def read_path(path: PathLike, hints: Hints = _NO_HINTS) -> Contents:
+    """The examples in a file or a folder."""
     path = Path(path)
     if path.is_dir():
         found = {file.relative_to(path).as_posix(): file for file in path.rglob("*") if file.is_file()}
@@ -38,6 +39,7 @@ def read_path(path: PathLike, hints: Hints = _NO_HINTS) -> Contents:
 
 
 def read_files(files: Files, name: str, hints: Hints = _NO_HINTS) -> Contents:
+    """The examples in files that belong together. `name` is for messages."""
     with reading(name):
         contents = _several(files, hints, nested=False)
         if not len(contents):

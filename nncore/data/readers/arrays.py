@@ -83,6 +83,7 @@ def _check_unpacked(size: int) -> None:
 
 
 def split_named(name: str) -> int:
+    """TEST, VALIDATION or UNSPLIT, going by the name of a file, a folder or an array."""
     name = name.lower()
     return TEST if re.search("test|t10k", name) else VALIDATION if re.search("(?<!e)val(?!u)", name) else UNSPLIT
 

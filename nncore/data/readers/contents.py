@@ -1,9 +1,9 @@
 """What a reader found in a file, and the corrections that a user can make to it."""
 
 import math
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
-from typing import Literal
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from typing import Any, Literal
 
 import numpy as np
 from PIL import Image
@@ -22,6 +22,8 @@ Frame = Literal["auto", "centred", "photo"]
 
 @dataclass(frozen=True)
 class Hints:
+    """A user's corrections to how a file is understood."""
+
     label_column: str = "auto"  # A column's name, its number from 1, "first", "last" or "none".
     target: Target = "auto"
     layout: Layout = "auto"  # Pixels row by row or column by column, or not pixels at all.
@@ -32,6 +34,13 @@ class Hints:
     def __post_init__(self) -> None:
         if not 0.01 <= self.holdout <= 0.4:
             raise InputError(f"holdout must be from 0.01 to 0.4, not {self.holdout}.")
+
+
+def hints_from(corrections: Mapping[str, Any]) -> Hints:
+    known = [each.name for each in fields(Hints) if each.name != "columns"]
+    if unknown := [name for name in corrections if name not in known]:
+        raise InputError(f"There is no correction named {unknown[0][:40]!r}; there are {', '.join(known)}.")
+    return Hints(**corrections)
 
 
 @dataclass

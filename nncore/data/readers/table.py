@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 
+from nncore import limits
 from nncore.data.dataset import natural_order
 from nncore.data.readers.contents import Contents, Hints, as_labels, check_size, from_rows, is_classes, picture_shape
 from nncore.data.readers.text import Sheet, read_sheet
@@ -12,7 +13,6 @@ from nncore.errors import InputError
 
 _LABEL_NAMES = ("label", "labels", "class", "target", "digit", "species", "outcome", "y")
 _ROW_NAMES = re.compile(r"((image|row|passenger|sample)[ _]?)?id|index|unnamed: 0|column 1")
-MOST_CATEGORIES = 50
 
 
 def read_table(text: str, hints: Hints) -> Contents:
@@ -31,7 +31,7 @@ def read_table(text: str, hints: Hints) -> Contents:
         if column.dtype.kind != "U":
             names.append(name)
             columns.append(column)
-        elif len(words := np.unique(column)) > MOST_CATEGORIES:
+        elif len(words := np.unique(column)) > limits.MOST_CATEGORIES:
             notes.append(f"Left out {name}, which is free text.")
         else:
             notes.append(f"{name} holds words; each becomes an input of its own.")

@@ -106,7 +106,7 @@ def _mistakes(run: LiveRun) -> None:
 def _layers(run: LiveRun) -> None:
     health = layer_health(run.model, run.examples("train"))
     st.caption(
-        "A unit is saturated or dead if its slope is below 0.01 on nearly all examples: it has stopped learning."
+        "A unit is saturated or dead if its slope is below 0.005 on nearly all examples: it has stopped learning."
     )
     for column, stuck in zip(st.columns(2), (False, True)[: 1 + (len(health) > 1)], strict=False):
         with column:
