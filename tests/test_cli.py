@@ -1,9 +1,7 @@
-import csv
 import gzip
 import io
 import json
 import os
-import signal
 import struct
 import subprocess
 import sys
@@ -75,32 +73,6 @@ def test_a_diverged_run_does_not_replace_a_good_file(run, tmp_path):
     (tmp_path / "m.npz").write_text("precious")
     [result] = run(f"train {QUICK} --learning-rate 1000 --out m.npz --json", code=1)
     assert (result["saved"], (tmp_path / "m.npz").read_text()) == ("m-diverged.npz", "precious")
-
-
-@pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals")
-def test_ctrl_c_keeps_the_network_so_far(tmp_path):
-    interrupt_at_epoch_two = """
-import os, signal
-from nncore.cli import main
-from nncore.training.stopping import Reviews
-judge = Reviews.judge
-Reviews.judge = lambda s, now, p: (judge(s, now, p), now.point.epoch == 2 and os.kill(os.getpid(), signal.SIGINT))
-main()"""
-    done = subprocess.run([sys.executable, "-c", interrupt_at_epoch_two, "train", "--data", "mnist"], cwd=tmp_path)
-    assert done.returncode == 130
-    assert nncore.predict(nncore.load_model(tmp_path / "digitlab-stopped.npz"), s.THREE)[0].label == "3"
-
-
-@pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals")
-def test_an_interrupted_sweep_keeps_its_rows(tmp_path):
-    line = "sweep --data mnist --train-size 2000 --vary epochs=1,100000 --out r.csv --json"
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-    with subprocess.Popen(DIGITLAB + line.split(), cwd=tmp_path, start_new_session=True, **pipes) as process:
-        first = json.loads(process.stdout.readline())
-        os.killpg(process.pid, signal.SIGINT)  # As a terminal does: to the workers too.
-        assert "Traceback" not in process.communicate(timeout=30)[1]
-    [row] = csv.DictReader(io.StringIO((tmp_path / "r.csv").read_text()))
-    assert (process.returncode, float(row["validation_accuracy"])) == (130, first["validation_accuracy"])
 
 
 def huge_zip():

@@ -1,31 +1,45 @@
 """The `digitlab` command: a thin door to the Python API."""
 
 import sys
+from pathlib import Path
 
 import click
 
 from nncore.cli import checking, reading, training
 from nncore.errors import InputError
 
+home_option = click.option(
+    "--home",
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="Where the app keeps your work.  [default: DIGITLAB_HOME, or else your user data folder]",
+)
+
 
 @click.group(invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="digitlab")
+@home_option
 @click.pass_context
-def digitlab(context: click.Context) -> None:
+def digitlab(context: click.Context, home: Path | None) -> None:
     """Draw a digit and watch a neural network learn to read it. Without a command, opens the app."""
     if context.invoked_subcommand is None:
-        context.invoke(serve)
+        context.invoke(serve, home=home)
+    elif home and context.invoked_subcommand != "serve":
+        raise click.UsageError(f"--home is where the app keeps its work; {context.invoked_subcommand} does not use it.")
 
 
 @digitlab.command()
 @click.option("--host", default="127.0.0.1", show_default=True, help="0.0.0.0 opens the app to your whole network.")
 @click.option("--port", type=click.IntRange(1, 65535), help="[default: the first free one from 8501]")
 @click.option("--no-browser", is_flag=True, help="Do not open a browser.")
-def serve(host: str, port: int | None, no_browser: bool) -> None:
+@home_option
+@click.pass_context
+def serve(context: click.Context, host: str, port: int | None, no_browser: bool, home: Path | None) -> None:
     """Open the app."""
     from nncore.ui.web.launch import launch
 
-    launch(host, port, browser=not no_browser)
+    home = home or context.find_root().params["home"]  # It may also stand before `serve`.
+    launch(host, port, browser=not no_browser, home=home)
 
 
 for command in (

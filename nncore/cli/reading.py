@@ -3,14 +3,18 @@
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 import nncore
 from nncore.cli import common
+from nncore.cli.interrupts import deferred_interrupts
+from nncore.cli.overwriting import check_network_out, input_paths, is_taken
 from nncore.data.own import examine
 from nncore.data.readers import read_path
 from nncore.data.readers.contents import Hints
 from nncore.data.sources import is_bundled_name, recipe_name
 from nncore.errors import InputError
+from nncore.files import BUNDLED_PREFIX
 
 files = click.argument("files", nargs=-1, required=True, metavar="FILE...")
 
@@ -83,6 +87,18 @@ def data(file: str, as_json: bool, **options: Any) -> None:
 @click.command()
 @click.argument("out")
 @common.model
-def export(out: str, model: str) -> None:
+@click.pass_context
+def export(context: click.Context, out: str, model: str) -> int:
     """Save a network as OUT, in the format of its ending: .npz, .mat or .onnx."""
-    nncore.save_model(nncore.load_model(model), out)
+    network = nncore.load_model(model)
+    check_network_out(out, input_paths(model=model))
+    if context.get_parameter_source("model") == ParameterSource.DEFAULT and is_taken(out):
+        raise InputError(
+            f"{out} exists and would be replaced by the classic network; "
+            "say which network to save, as in `digitlab export NEW.onnx --model YOURS.npz`."
+        )
+    with deferred_interrupts() as interrupts:
+        nncore.save_model(network, out)
+        # Not on stdout, which OUT may be.
+        click.echo(common.plain("", f"Saved the network {model.removeprefix(BUNDLED_PREFIX)} as {out}."), err=True)
+    return interrupts.status

@@ -1,7 +1,6 @@
 """`digitlab train` and `digitlab sweep`."""
 
-import signal
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import Any
@@ -10,10 +9,12 @@ import click
 import numpy as np
 
 from nncore.cli import common
+from nncore.cli.interrupts import Interrupts, deferred_interrupts
+from nncore.cli.overwriting import check_network_out, check_rows_out, free_name, input_paths, is_taken
 from nncore.data.dataset import Dataset
 from nncore.data.sources import dataset_named, recipe_name
 from nncore.errors import InputError
-from nncore.files import check_writable, write_bytes
+from nncore.files import write_bytes
 from nncore.models.formats import WRITERS, load_model, save_model
 from nncore.recipes.export import read_settings
 from nncore.recipes.plan import plan
@@ -22,26 +23,22 @@ from nncore.recipes.recipe import SETTINGS, Recipe, setting_named
 from nncore.spreadsheet import to_csv
 from nncore.training import sweep as sweeps
 from nncore.training.advice import REMARKS, symptom, why_no_best
-from nncore.training.run import Run, prepare
+from nncore.training.run import Run, Summary, prepare
 from nncore.training.states import State
 from nncore.training.stopping import Stop
-from nncore.training.training import Training, Watcher
+from nncore.training.training import CURVE_SAMPLE, Training, Watcher
 
-INTERRUPTED = 130
+SECONDS_TO_SCORE = 0.5  # After a signal. A small network needs less, and a large one must not keep the user waiting.
 
 
 class _UntilInterrupted(Watcher):
-    """Turns Ctrl-C into a stop at the next safe moment."""
+    """Turns a signal into a stop at the next safe moment."""
 
-    def __init__(self) -> None:
-        self._interrupted = False
-        signal.signal(signal.SIGINT, self._interrupt)
-
-    def _interrupt(self, *_: object) -> None:
-        self._interrupted = True
+    def __init__(self, interrupts: Interrupts) -> None:
+        self._interrupts = interrupts
 
     def between_steps(self, training: Training) -> None:
-        if self._interrupted:
+        if self._interrupts.status:
             raise Stop
 
     within_step = between_steps
@@ -58,6 +55,7 @@ def recipe_options(command: common.Command) -> common.Command:
 
 def _prepared(options: dict[str, Any], hints: dict[str, Any], base: Recipe | None = None) -> tuple[Recipe, Dataset]:
     """Flags win over the recipe file, and that over the preset."""
+    options = dict(options)
     name, file = options.pop("preset"), options.pop("recipe")
     if options["data"]:
         options["data"] = recipe_name(options["data"])
@@ -78,24 +76,58 @@ def train(start: str | None, out: str | None, test: bool, as_json: bool, **optio
     model = load_model(start) if start else None
     run = Run(*_prepared(options, common.take_hints(options), model.recipe.after_changes() if model else None), model)
     if out:
-        check_writable(out)
+        check_network_out(out, input_paths([run.recipe.data], start, options["recipe"]))
         if writer := WRITERS.get(Path(out).suffix.lower()):
             writer(run.model)  # A format that cannot hold this network refuses now, not after the work.
-    with common.progress_bar(run.recipe.epochs, "Epochs") as bar:
-        run.train(_UntilInterrupted(), lambda run: bar.update(int(run.history[-1].epoch) - bar.pos))
+    with deferred_interrupts() as interrupts:
+        with common.progress_bar(run.recipe.epochs, "Epochs") as bar:
+            run.train(_UntilInterrupted(interrupts), lambda run: bar.update(int(run.history[-1].epoch) - bar.pos))
 
-    # An unfinished network never takes the place of a file that is already there.
-    unfinished = run.outcome not in (State.FINISHED, State.STOPPED_EARLY)
-    if unfinished and (Path(out).exists() if out else run.outcome == State.STOPPED):
-        path = Path(out or "digitlab.npz")
-        names = (path.with_stem(f"{path.stem}-{run.outcome}{n or ''}") for n in range(10_000))
-        out = str(next(name for name in names if not name.exists()))
-    if out:
-        save_model(run.model, out)
-    common.show({**run.summary(test), "saved": out}, as_json)
-    if remark := symptom(run):
-        click.echo(REMARKS[remark], err=True)
-    return INTERRUPTED if run.outcome == State.STOPPED else int(unfinished)
+        unfinished = run.outcome not in (State.FINISHED, State.STOPPED_EARLY)
+        if out and unfinished and is_taken(out):  # It never takes the place of a file that is already there.
+            out = free_name(out, str(run.outcome))
+        if out or interrupts.status:
+            out = _save(run, out)  # Before the scoring, which can be slow.
+        summary = _summary(run, test, interrupts)
+        if interrupts.status and not out:  # The signal came during the scoring.
+            out = _save(run, None)
+        common.show({**summary, "saved": out}, as_json)
+        if remark := symptom(run):
+            click.echo(REMARKS[remark], err=True)
+    return interrupts.status or int(unfinished)
+
+
+def _save(run: Run, out: str | None) -> str:
+    """Returns where it was saved."""
+    out = out or free_name("digitlab.npz", State.STOPPED)
+    save_model(run.model, out)
+    return out
+
+
+def _summary(run: Run, test: bool, interrupts: Interrupts) -> Summary:
+    """If a signal leaves no time to score all the data, the scores are those of the curves."""
+
+    def stop_if_late() -> None:
+        if interrupts.seconds_since() > SECONDS_TO_SCORE:
+            raise Stop
+
+    try:
+        return run.summary(test, on_chunk=stop_if_late)
+    except Stop:
+        click.echo(f"Scoring was cut short: the train scores are of at most {CURVE_SAMPLE:,} examples.", err=True)
+    point = run.kept
+    summary = Summary(
+        outcome=run.outcome,
+        epochs_done=point.epoch if run.outcome == State.DIVERGED else run.history[-1].epoch,
+        train_accuracy=point.train_accuracy,
+        train_cost=point.train_cost,
+        validation_accuracy=point.validation_accuracy,
+        validation_cost=point.validation_cost,
+        seconds=run.history[-1].seconds,
+    )
+    if test:
+        summary.update({"test_accuracy": None, "test_cost": None})
+    return summary
 
 
 @click.command()
@@ -117,47 +149,49 @@ def sweep(
     vary: tuple[str, ...], seeds: int, random: int, out: str | None, test: bool, as_json: bool, **options: Any
 ) -> int:
     """Train every combination of some settings, on all cores. Ctrl-C keeps the finished rows."""
-    from joblib import parallel_config
-
     varied = {setting_named(name).name: values for name, _, values in (each.partition("=") for each in vary)}
     if len(varied) < len(vary):
         raise InputError("Give each setting to --vary once, with all its values.")
     hints = common.take_hints(options)
     base, dataset = _prepared(options, hints)
-    recipes = plan(base, sweeps.resolve_data_sources(varied), seeds, random)
+    resolved = sweeps.resolve_data_sources(varied)
+    recipes = plan(base, resolved, seeds, random)
     if out:
-        check_writable(out)
+        data = [base.data, *map(str, resolved.get("data", []))]
+        check_rows_out(out, input_paths(data, recipe=options["recipe"]))
     cells: list[sweeps.Cell] = []
-    try:
-        with (
-            # A terminal sends Ctrl-C to the workers too. They leave it to this process, which ends them.
-            parallel_config("loky", initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN)),
-            common.progress_bar(len(recipes), "Runs") as bar,
-            closing(sweeps.run_cells(recipes, sweeps.dataset_finder(dataset, **hints))) as results,
-        ):
-            for cell in results:
-                cells.append(cell)
-                if out:
-                    ordered = sorted(cells, key=lambda cell: recipes.index(cell.recipe))
-                    write_bytes(out, to_csv([cell.row(varied) for cell in ordered]).encode())
-                common.clear_bar()
-                row = cell.row(varied)
-                if as_json:
-                    common.show(row, as_json)
-                else:
-                    score = "validation_accuracy" if dataset.classes else "validation_cost"
-                    click.echo("  ".join(f"{k} {common.plain(k, row[k])}" for k in (*varied, "seed", score, "outcome")))
-                bar.update(1)
-    except KeyboardInterrupt:
-        click.echo(f"Interrupted after {len(cells)} of {len(recipes)} runs.", err=True)
-        return INTERRUPTED
+    with deferred_interrupts() as interrupts:
+        try:
+            with (
+                common.progress_bar(len(recipes), "Runs") as bar,
+                closing(sweeps.run_cells(recipes, sweeps.dataset_finder(dataset, **hints))) as results,
+            ):
+                for cell in interrupts.waiting_for(results):
+                    cells.append(cell)
+                    if out:
+                        ordered = sorted(cells, key=lambda cell: recipes.index(cell.recipe))
+                        write_bytes(out, to_csv([cell.row(varied) for cell in ordered]).encode())
+                    _show_row(cell.row(varied), list(varied), bool(dataset.classes), as_json)
+                    bar.update(1)
+        except KeyboardInterrupt:
+            click.echo(f"Interrupted after {len(cells)} of {len(recipes)} runs.", err=True)
+            return interrupts.status
 
-    choice = sweeps.best(cells)
-    if choice is None:
-        click.echo(why_no_best(cells), err=True)
-        return 1
-    click.echo(_best_in_words(choice, varied, test), err=as_json)
-    return 0
+        choice = sweeps.best(cells)
+        if choice is None:
+            click.echo(why_no_best(cells), err=True)
+        else:
+            click.echo(_best_in_words(choice, varied, test), err=as_json)
+    return interrupts.status or int(choice is None)
+
+
+def _show_row(row: Mapping[str, Any], varied: Sequence[str], classify: bool, as_json: bool) -> None:
+    common.clear_bar()
+    if as_json:
+        common.show(row, as_json)
+    else:
+        score = "validation_accuracy" if classify else "validation_cost"
+        click.echo("  ".join(f"{name} {common.plain(name, row[name])}" for name in (*varied, "seed", score, "outcome")))
 
 
 def _best_in_words(choice: sweeps.Choice, varied: Iterable[str], test: bool) -> str:

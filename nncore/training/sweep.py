@@ -1,10 +1,7 @@
 """Many runs that differ in a few settings, spread over the cores by joblib."""
 
-import time
-import warnings
 from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,8 +16,7 @@ from nncore.recipes.recipe import Recipe, setting_named
 from nncore.training.progress import Point
 from nncore.training.run import Run, Summary, check_recipe, prepare
 from nncore.training.states import State
-from nncore.training.stopping import Stop
-from nncore.training.training import Training, Watcher
+from nncore.training.workers import on_all_cores
 
 
 @dataclass(frozen=True)
@@ -88,24 +84,9 @@ def best(cells: Iterable[Cell]) -> Choice | None:
     return next(iter(ranked(cells)), None)
 
 
-class _WhileFileExists(Watcher):
-    """Another process can stop a run by deleting the file."""
-
-    def __init__(self, file: Path) -> None:
-        self._file, self._looked = file, 0.0
-
-    def between_steps(self, training: Training) -> None:
-        if time.monotonic() > self._looked + 0.1:
-            self._looked = time.monotonic()
-            if not self._file.exists():
-                raise Stop
-
-    within_step = between_steps
-
-
-def _cell(recipe: Recipe, dataset: Dataset | None, go_ahead: Path | None) -> Cell | None:
-    run = Run(recipe, dataset or bundled(recipe.data)).train(_WhileFileExists(go_ahead) if go_ahead else None)
-    return None if run.outcome == State.STOPPED else Cell(recipe, run.summary(test=True), run.history)
+def _cell(recipe: Recipe, dataset: Dataset | None) -> Cell:
+    run = Run(recipe, dataset or bundled(recipe.data)).train()
+    return Cell(recipe, run.summary(test=True), run.history)
 
 
 def check_sweep(recipes: Sequence[Recipe], datasets: Mapping[str, Dataset]) -> None:
@@ -116,31 +97,13 @@ def check_sweep(recipes: Sequence[Recipe], datasets: Mapping[str, Dataset]) -> N
         raise InputError("Some of this data has classes and some a number to predict, so the scores do not compare.")
 
 
-def run_cells(
-    recipes: Sequence[Recipe],
-    find: Callable[[str], Dataset] = dataset_named,
-    go_ahead: Path | None = None,
-    jobs: int = -1,
-) -> Generator[Cell, None, None]:
-    """Yields the runs as they finish. Given a `go_ahead`, work goes on only for as long as that file exists."""
-    from joblib import Parallel, delayed
-
+def run_cells(recipes: Sequence[Recipe], find: Callable[[str], Dataset] = dataset_named) -> Generator[Cell, None, None]:
+    """Yields the runs as they finish."""
     datasets = {name: find(name) for name in {recipe.data for recipe in recipes}}
     check_sweep(recipes, datasets)
     # Workers load bundled data themselves, once, which is quicker than being sent it.
-    tasks = (
-        delayed(_cell)(recipe, None if is_bundled(datasets[recipe.data]) else datasets[recipe.data], go_ahead)
-        for recipe in recipes
-        if not go_ahead or go_ahead.exists()
-    )
-    results = Parallel(jobs, return_as="generator_unordered", batch_size=1, pre_dispatch="n_jobs")(tasks)
-    try:
-        for cell in results:
-            if cell:
-                yield cell
-    finally:
-        with warnings.catch_warnings(action="ignore"):  # joblib remarks on tasks that an interruption cancels.
-            results.close()
+    to_send = {name: None if is_bundled(dataset) else dataset for name, dataset in datasets.items()}
+    yield from on_all_cores(_cell, [(recipe, to_send[recipe.data]) for recipe in recipes])
 
 
 def sweep(
