@@ -5,6 +5,7 @@ import signal
 import socket
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -25,15 +26,25 @@ Strokes = Sequence[Sequence[Sequence[float]]]
 class Server(NamedTuple):
     url: str
     process: "subprocess.Popen[bytes]"
+    home: Path
 
 
 @contextmanager
-def server(command: Sequence[str] = SERVE, log: IO[Any] | None = None, cwd: Path = HOME) -> Iterator[Server]:
-    """`command` is given a free port as its last argument."""
+def server(
+    command: Sequence[str] = SERVE, log: IO[Any] | None = None, cwd: Path = HOME, home: Path | None = None
+) -> Iterator[Server]:
+    """`command` is given a free port as its last argument. Without a `home`, work is kept in a temporary folder."""
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
+    temporary = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
+    home = home or Path(temporary.name)
     process = subprocess.Popen(
-        [*command, str(port)], cwd=cwd, stdin=subprocess.DEVNULL, stdout=log or subprocess.DEVNULL, stderr=log
+        [*command, str(port)],
+        cwd=cwd,
+        env=os.environ | {"DIGITLAB_HOME": str(home)},
+        stdin=subprocess.DEVNULL,
+        stdout=log or subprocess.DEVNULL,
+        stderr=log,
     )
     try:
         for _ in range(3000):
@@ -41,13 +52,14 @@ def server(command: Sequence[str] = SERVE, log: IO[Any] | None = None, cwd: Path
                 if probe.connect_ex(("127.0.0.1", port)) == 0 or process.poll() is not None:
                     break
             time.sleep(0.01)
-        yield Server(f"http://127.0.0.1:{port}", process)
+        yield Server(f"http://127.0.0.1:{port}", process, home)
     finally:
         process.send_signal(signal.SIGTERM if os.name == "nt" else signal.SIGINT)
         try:
             process.wait(10)
         except subprocess.TimeoutExpired:
             process.kill()
+        temporary.cleanup()
 
 
 @contextmanager
@@ -57,13 +69,14 @@ def browser() -> Iterator[Browser]:
 
 
 def draw(page: Page, strokes: Strokes, pause: float = 0.0, lift: bool = True) -> None:
-    canvas = page.locator("canvas.upper-canvas")
+    """The points are on a pad of 280 by 280, whatever its size on the screen."""
+    canvas = page.locator("lab-pad")
     canvas.scroll_into_view_if_needed()
     box = canvas.bounding_box()
     assert box is not None
     for stroke in strokes:
         for index, (x, y) in enumerate(stroke):
-            page.mouse.move(box["x"] + x, box["y"] + y)
+            page.mouse.move(box["x"] + x * box["width"] / 280, box["y"] + y * box["height"] / 280)
             if index == 0:
                 page.mouse.down()
             time.sleep(pause)

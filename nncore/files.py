@@ -56,6 +56,15 @@ def reading(name: str, kind: str = "") -> Iterator[None]:
         raise InputError(f"{name} is damaged or cut short{or_else}.") from error
 
 
+@contextmanager
+def writing(path: PathLike) -> Iterator[None]:
+    """A full or read-only disk gets a sentence."""
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {str(error.strerror or error).lower()}.") from None
+
+
 def read_bytes(path: PathLike) -> bytes:
     try:
         size = Path(path).stat().st_size
@@ -85,22 +94,20 @@ def write_bytes(path: PathLike, data: bytes) -> None:
     """Afterwards the file holds all of `data`, or just what it held before."""
     target = Path(path).resolve()
     partial = target.with_name(f".{secrets.token_hex(4)}.partial")
-    try:
+    with writing(path):
         if Path(path).exists() and not Path(path).is_file():  # A device or a pipe must not be replaced.
             Path(path).write_bytes(data)
             return
-        with partial.open("xb") as file:
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
-        if target.exists():
-            partial.chmod(target.stat().st_mode)
-        partial.replace(target)
-    except OSError as error:
-        raise InputError(f"Cannot write {path}: {str(error.strerror).lower()}.") from None
-    finally:
-        if partial.exists():
-            partial.unlink()
+        try:
+            with partial.open("xb") as file:
+                file.write(data)
+                file.flush()
+                os.fsync(file.fileno())
+            if target.exists():
+                partial.chmod(target.stat().st_mode)
+            partial.replace(target)
+        finally:
+            partial.unlink(missing_ok=True)
 
 
 def decode(data: bytes) -> str:

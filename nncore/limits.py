@@ -17,6 +17,7 @@ class Limit(NamedTuple):
 
 
 MEGABYTE = 1_000_000
+DAY = 86_400
 
 FILE = Limit(300, "megabytes in a file")
 UNPACKED = Limit(600, "megabytes after unpacking")
@@ -50,7 +51,9 @@ LARGEST_NUMBER = 1e300  # In a table. Past it, even the difference of two number
 # These hold on the page only, where visitors share one machine.
 VISITORS = Limit(60, "visitors at once")
 RUNS = Limit(200, "runs in a workspace")
-WORKSPACE = Limit(280, "megabytes of data and networks in a workspace")
+WORKSPACE = Limit(2000, "megabytes in a workspace")
+GUESTS = Limit(20_000, "megabytes in all the guests' workspaces together")
+KEPT_DAYS = 30  # A guest's work after their last visit, and anyone's deleted items.
 READING_SECONDS = 180  # For one uploaded file.
 SWEEPS = Limit(20, "sweeps in a workspace")
 TAUGHT = Limit(200, "taught drawings")

@@ -10,6 +10,7 @@ from nncore.engine.arrays import Array, Batch
 from nncore.engine.heads import HEADS, Head
 from nncore.engine.network import Network
 from nncore.recipes.presets import preset
+from nncore.recipes.recipe import Recipe
 from nncore.training.run import Run, train
 from nncore.training.training import Training, Watcher
 
@@ -66,9 +67,13 @@ def descended(rate: float, steps: int, seed: int = 0) -> tuple[Run, Array]:
     return trained(optimizer="sgd", batch_size=0, learning_rate=rate, epochs=steps, seed=seed)
 
 
-def with_fourth_example(l2: float, seed: int = 3) -> Run:
+def fourth_example_recipe(l2: float, seed: int = 3) -> Recipe:
     """The overfitting experiment. Its cost is the mean, and his four test points are the validation data."""
-    return train(preset("welch"), train_size=4, l2=l2, seed=seed, epochs=1000)
+    return preset("welch").but(train_size=4, l2=l2, seed=seed, epochs=1000)
+
+
+def with_fourth_example(l2: float, seed: int = 3) -> Run:
+    return train(fourth_example_recipe(l2, seed))
 
 
 def surface(network: Network, paths: list[Array], size: int = 35) -> tuple[Array, Array, Array, list[Array]]:

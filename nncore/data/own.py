@@ -39,7 +39,7 @@ def to_dataset(contents: Contents, hints: Hints) -> Dataset:
         indices = _indices(labels, classes) if classes else np.zeros(len(labels), int)
         splits = _splits(contents, indices, hints.holdout)
         transform = _transform(contents, classes, splits[0], hints)
-        limits.CELLS.check(len(contents) * transform.features)
+        limits.CELLS.check(len(contents) * (transform.features + len(classes)))  # Each class is a column of targets.
         values = _one_each(contents, transform)
         dtype = np.float64 if contents.is_table and values.dtype == np.float64 else np.float32
         if classes:

@@ -1,5 +1,9 @@
-"""A run's weights at past moments. They are on disk, so that memory stays flat."""
+"""A run's weights at past moments: flat vectors, one after another in a file, so that memory stays flat.
 
+The run says how many there are. Whatever lies beyond them, as after a crash, is ignored and overwritten.
+"""
+
+import math
 from pathlib import Path
 
 import numpy as np
@@ -7,28 +11,30 @@ import numpy as np
 from nncore import limits
 from nncore.engine.arrays import Array
 
-FEWEST, MOST, BUDGET = 3, 60, 8 * limits.MEGABYTE
+FEWEST, MOST, BUDGET = 3, 60, 6 * limits.MEGABYTE
 
 
-class Moments:
-    """`indices` gives the place of each in the run's history. `like` is any flat parameter vector of the run."""
+def most_moments(weight_bytes: int) -> int:
+    return int(np.clip(BUDGET // weight_bytes, FEWEST, MOST))
 
-    def __init__(self, file: Path, like: Array) -> None:
-        self.file, self._like = file, like
-        self.indices: list[int] = []
-        self.most = int(np.clip(BUDGET // like.nbytes, FEWEST, MOST))
 
-    def __len__(self) -> int:
-        return len(self.indices)
+def is_due(count: int, share_done: float, weight_bytes: int) -> bool:
+    """Like the pace, moments are closest together early on."""
+    return math.sqrt(share_done) * (most_moments(weight_bytes) - 1) >= count
 
-    def __getitem__(self, moment: int) -> Array:
-        return np.fromfile(self.file, self._like.dtype, len(self._like), offset=moment * self._like.nbytes)
 
-    def is_due(self, share_done: float) -> bool:
-        return share_done * (self.most - 1) >= len(self)
+def write_moment(file: Path, index: int, parameters: Array) -> None:
+    file.parent.mkdir(parents=True, exist_ok=True)
+    with file.open("r+b" if index else "wb") as stream:
+        stream.seek(index * parameters.nbytes)
+        stream.write(parameters.tobytes())
 
-    def add(self, index: int, parameters: Array) -> None:
-        if self.file.parent.exists():  # It is gone once the visitor is.
-            with self.file.open("ab") as file:
-                parameters.tofile(file)
-            self.indices.append(index)
+
+def read_moment(file: Path, index: int, like: Array) -> Array:
+    """`like` is any flat parameter vector of the run."""
+    return np.fromfile(file, like.dtype, len(like), offset=index * like.nbytes)
+
+
+def count_moments(file: Path, weight_bytes: int) -> int:
+    """How many the file holds. After a power cut that can be fewer than the run says."""
+    return file.stat().st_size // weight_bytes if file.exists() else 0

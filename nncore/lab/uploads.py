@@ -1,102 +1,121 @@
 """Visitors' files are read in a process of their own, so that a bad one cannot stall or crash the server."""
 
+import shutil
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from multiprocessing.connection import Connection
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
+
+from PIL import Image
 
 from nncore import limits
 from nncore.data.bundled import bundled
 from nncore.data.own import DataSummary, examine, extended
 from nncore.data.readers import read_files
 from nncore.data.readers.contents import Contents, Hints
-from nncore.data.store import save_dataset
+from nncore.data.readers.drawings import open_picture
+from nncore.data.store import FILES, save_dataset
 from nncore.errors import InputError
+from nncore.files import writing
+from nncore.lab.process import WorkerDied, WorkerProcess
+from nncore.lab.worker import Order, call
 from nncore.models.formats import model_from_bytes
-from nncore.models.formats.npz import to_npz
+from nncore.models.model import Model
 from nncore.models.prediction import Evaluation, evaluate, hints_for, predict
 from nncore.spreadsheet import to_csv
 
 T = TypeVar("T")
 
-_places = threading.Semaphore(2)
-
-
-def _answer(pipe: Connection, function: Callable[..., Any], arguments: tuple[Any, ...]) -> None:
-    try:
-        pipe.send((function(*arguments), None))
-    except Exception as error:
-        pipe.send((None, error))
+READERS = 4  # At once, for everyone: each may need a gigabyte.
+_readers = threading.Semaphore(READERS)
 
 
 def isolated(function: Callable[..., T], *arguments: Any) -> T:
-    # Unlike multiprocessing's own processes, loky's do not run the app's script again.
-    from joblib.externals.loky.backend import get_context
+    """Calls the function in a new process, which is ended if it takes too long."""
+    with _readers:
+        process, too_long = WorkerProcess(), threading.Event()
 
-    context = get_context("loky")
-    with _places:
-        ours, theirs = context.Pipe(duplex=False)
-        worker = context.Process(target=_answer, args=(theirs, function, arguments), daemon=True)
-        with ours:
-            with theirs:  # Once only the worker holds this end, its death reads as the end of the pipe.
-                worker.start()
-            try:
-                if not ours.poll(limits.READING_SECONDS):
-                    raise InputError(
-                        f"Reading the file took more than {limits.READING_SECONDS} seconds, so it was stopped."
-                    )
-                result, error = ours.recv()
-            except EOFError:
-                raise InputError("The file is damaged, or needs more memory than there is.") from None
-            finally:
-                worker.terminate()
-                worker.join(5)
-    if error:
-        raise error
-    return result
+        def give_up() -> None:
+            too_long.set()
+            process.kill()
+
+        timer = threading.Timer(limits.READING_SECONDS, give_up)
+        timer.daemon = True
+        timer.start()
+        try:
+            reply = process.ask(Order(0, start=partial(call, function, arguments)))
+        except WorkerDied:
+            if too_long.is_set():
+                seconds = limits.READING_SECONDS
+                raise InputError(f"Reading the file took more than {seconds} seconds, so it was stopped.") from None
+            raise InputError("The file is damaged, or needs more memory than there is.") from None
+        finally:
+            timer.cancel()
+            process.close()
+    if reply.crash:
+        raise RuntimeError(reply.crash)
+    if reply.problem:
+        raise reply.problem
+    return reply.value
 
 
-@dataclass
+@dataclass(frozen=True)
 class Upload:
-    """Data files on disk, and what was made of them under the present corrections."""
+    """Data files on disk, and what was made of them under these corrections."""
 
     name: str
-    files: dict[str, Path]
-    folder: Path
+    files: Mapping[str, Path]
     hints: Hints = field(default_factory=Hints)
     summary: DataSummary | None = None
-    problem: str = ""
-
-    @property
-    def correctable(self) -> bool:
-        """Whether the problem is a question that the visitor can answer."""
-        return "--label-column" in self.problem
+    problem: InputError | None = None  # In place of a summary.
+    dataset: Path | None = None  # The folder of the data set, if it can be trained on.
 
     def contents(self, hints: Hints) -> Contents:
         return read_files({name: path.read_bytes for name, path in self.files.items()}, self.name, hints)
 
+    def folders(self) -> set[Path]:
+        """The scratch folders that it needs."""
+        return {path.parent for path in self.files.values()} | ({self.dataset} if self.dataset else set())
 
-def understand(upload: Upload, hints: Hints, folder: Path) -> DataSummary:
-    dataset, summary = examine(upload.contents(hints), hints)
+    def save_as_dataset(self, folder: Path, with_drawings: bool) -> None:
+        if with_drawings:
+            isolated(add_to_drawings, self, folder)
+        elif self.dataset:
+            with writing(folder):
+                for file in FILES:
+                    shutil.copyfile(self.dataset / file, folder / file)
+        else:
+            raise InputError(f"{self.name} cannot be trained on.")
+
+
+def understand(upload: Upload, folder: Path) -> DataSummary:
+    """Saves the data set in that folder, if there is one."""
+    dataset, summary = examine(upload.contents(upload.hints), upload.hints)
     if dataset:
-        save_dataset(dataset, folder)
+        with writing(folder):
+            save_dataset(dataset, folder)
     return summary
 
 
 def add_to_drawings(upload: Upload, folder: Path) -> None:
-    save_dataset(extended(bundled("drawings"), upload.contents(upload.hints)), folder)
+    dataset = extended(bundled("drawings"), upload.contents(upload.hints))
+    with writing(folder):
+        save_dataset(dataset, folder)
 
 
-def try_model(upload: Upload, model_bytes: bytes) -> tuple[str, Evaluation | None]:
+def try_model(upload: Upload, model: Model) -> tuple[str, Evaluation | None]:
     """The network's answers as CSV, and its score if the file has labels."""
-    model = model_from_bytes(model_bytes, "The network")
     contents = upload.contents(hints_for(model, upload.hints))
     readings = predict(model, contents)
     scores = None if contents.labels is None else evaluate(model, contents)
     return to_csv([{"example": number} | each.as_json() for number, each in enumerate(readings, 1)]), scores
 
 
-def as_model_file(data: bytes, name: str) -> bytes:
-    return to_npz(model_from_bytes(data, name))
+def read_model(file: Path, name: str) -> Model:
+    return model_from_bytes(file.read_bytes(), name)
+
+
+def read_picture(file: Path, name: str) -> Image.Image:
+    return open_picture(file.read_bytes(), name)

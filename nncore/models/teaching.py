@@ -35,6 +35,10 @@ class Taught(NamedTuple):
     label: str
 
 
+def same_drawing(a: Taught, b: Taught) -> bool:
+    return a.label == b.label and len(a.strokes) == len(b.strokes) and all(map(np.array_equal, a.strokes, b.strokes))
+
+
 def teach(model: Model, taught: Sequence[Taught], dataset: Dataset | None = None) -> Model:
     """A copy of the model that has learnt the drawings, the last of them for certain.
 

@@ -12,6 +12,7 @@ from nncore.recipes.recipe import Recipe
 class Preset(NamedTuple):
     title: str
     recipe: Recipe
+    look_for: str  # What to watch when it is trained.
 
 
 _PLAIN = Recipe(optimizer="sgd", schedule="constant", l2=0, batch_size=128)
@@ -19,9 +20,11 @@ _SMALL = _PLAIN.but(data="mnist", train_size=10_000, learning_rate=0.5, epochs=3
 _DEEP = _SMALL.but(hidden="25x25x25x25x25x25", learning_rate=0.015)
 
 PRESETS = {
-    "default": Preset("Default", Recipe()),
+    "default": Preset("Default", Recipe(), "Train it, and watch shapes appear in the hidden neurons within seconds."),
     "classic": Preset(
-        "The classic, as ready-made", Recipe(epochs=600, augmentation=0.3, l2=2, batch_size=256, learning_rate=0.02)
+        "The classic, as ready-made",
+        Recipe(epochs=600, augmentation=0.3, l2=2, batch_size=256, learning_rate=0.02),
+        "This is how the ready-made classic was trained. It takes a few minutes.",
     ),
     "wide": Preset(
         "Wide, as ready-made",
@@ -35,21 +38,45 @@ PRESETS = {
             epochs=200,
             augmentation=1.2,
         ),
+        "This is how the ready-made wide network was trained. It takes about ten minutes.",
     ),
-    "rate-too-high": Preset("Rate too high", _SMALL.but(learning_rate=15)),
-    "rate-too-low": Preset("Rate too low", _SMALL.but(learning_rate=0.002)),
+    "rate-too-high": Preset(
+        "Rate too high", _SMALL.but(learning_rate=15), "Train it, and watch the cost jump about: each step overshoots."
+    ),
+    "rate-too-low": Preset(
+        "Rate too low",
+        _SMALL.but(learning_rate=0.002),
+        "Train it, and watch the cost creep down. Raise the learning rate while it runs.",
+    ),
     "overfitting": Preset(
         "Overfitting",
         Recipe(
             train_size=300, hidden=(100,), l2=0, epochs=300, schedule="constant", learning_rate=0.02, batch_size=128
         ),
+        "Train it, and watch the cost on new examples turn upwards while that on the training examples falls.",
     ),
-    "too-much-lambda": Preset("Too much λ", _SMALL.but(l2=600)),
-    "zero-weights": Preset("Zero weights", _SMALL.but(initialisation="zero")),
-    "deep-sigmoid": Preset("Deep sigmoid", _DEEP),
-    "deep-relu": Preset("Deep ReLU", _DEEP.but(activation="relu")),
+    "too-much-lambda": Preset(
+        "Too much λ",
+        _SMALL.but(l2=600),
+        "Train it: the penalty keeps the weights too small to fit even the training examples.",
+    ),
+    "zero-weights": Preset(
+        "Zero weights",
+        _SMALL.but(initialisation="zero"),
+        "Train it, and watch all the hidden neurons stay exactly alike.",
+    ),
+    "deep-sigmoid": Preset(
+        "Deep sigmoid",
+        _DEEP,
+        "Train it: hardly any gradient gets back through six layers of sigmoids, so it barely learns.",
+    ),
+    "deep-relu": Preset(
+        "Deep ReLU", _DEEP.but(activation="relu"), "Train it: the same six layers learn once the neurons are ReLUs."
+    ),
     "ng": Preset(
-        "Ng's digit network", _PLAIN.but(data="ng", initialisation="uniform", optimizer="lbfgs", l2=1, epochs=50)
+        "Ng's digit network",
+        _PLAIN.but(data="ng", initialisation="uniform", optimizer="lbfgs", l2=1, epochs=50),
+        "Train it, and see the gap between the 5,000 training digits and new ones.",
     ),
     "welch": Preset(
         "Welch's study and sleep",
@@ -63,6 +90,7 @@ PRESETS = {
             optimizer="bfgs",
             epochs=200,
         ),
+        "Train it: nine weights learn a test score from hours of sleep and study.",
     ),
     "rashid": Preset(
         "Rashid's 784-100-10",
@@ -77,10 +105,12 @@ PRESETS = {
             epochs=1,
             bug="rashid",
         ),
+        "Train it: it learns in one pass, though its update fails the gradient check.",
     ),
     "cat-neuron": Preset(
         "One neuron for cats",
         _PLAIN.but(data="cats", hidden="none", initialisation="zero", learning_rate=0.01, batch_size=0, epochs=300),
+        "Train it, and watch its weights become a picture.",
     ),
 }
 

@@ -55,7 +55,7 @@ class Recipe:
     """The same recipe on the same data gives the same run. Values may also be given as text."""
 
     hidden: tuple[int, ...] = _setting(
-        (25,), "Hidden layers", "Units in each hidden layer: 25, or 100x50 for two layers, or none.", Layers
+        (25,), "Hidden neurons", "Neurons in each hidden layer: 25, or 100x50 for two layers, or none.", Layers
     )
     activation: str = _setting(
         "sigmoid", "Activation", "What a hidden unit does to its weighted sum.", choices=tuple(ACTIVATIONS)
@@ -91,7 +91,7 @@ class Recipe:
     )
     l2: float = _setting(
         7.0,
-        "λ",
+        "Penalty λ",
         "The L2 penalty: λ/2m times the squared weights is added to the cost. It can change during a run.",
         name="lambda",
         high=limits.LARGEST_LAMBDA,
@@ -112,7 +112,7 @@ class Recipe:
     )
     data: str = _setting("drawings", "Data", f"What to learn from: {', '.join(BUNDLED)}, or a file of your own.")
     train_size: int = _setting(
-        0, "Training-set size", "How many of the training examples to use; 0 means all.", high=limits.ROWS.most
+        0, "Training examples", "How many of the training examples to use; 0 means all.", high=limits.ROWS.most
     )
     augmentation: float = _setting(
         0.0,

@@ -6,8 +6,10 @@ from importlib import import_module
 import streamlit as st
 
 from nncore.errors import InputError
+from nncore.lab.lab import LabFull
 from nncore.ui import lessons
-from nncore.ui.components import widgets
+from nncore.ui.components import files, markup, station, widgets
+from nncore.ui.web.transfers import WORKSPACE_ADDRESS
 
 # Address: (title, module). The first is the main page.
 PAGES = {
@@ -17,16 +19,20 @@ PAGES = {
     "gradients": ("Gradient lab", "pages.gradients"),
     "files": ("Files", "pages.files"),
 }
-_STYLE = f"<style>{(widgets.STATIC / 'lab.css').read_text()}</style>"
+_STYLE = "".join(sheet.read_text("utf-8") for sheet in sorted(widgets.STATIC.glob("*.css")))
 
 
 def _page(module: str) -> Callable[[], None]:
     return lambda: import_module(f"nncore.ui.{module}").show()
 
 
+def _note_refresh() -> None:
+    st.session_state["refreshing"] = True
+
+
 def show() -> None:
     st.set_page_config("Digit Lab", "✏️", layout="wide")
-    st.html(_STYLE)
+    st.html(f"<style>{_STYLE}</style>")
     pages = {
         path: st.Page(_page(module), title=title, url_path=path, default=path == "draw")
         for path, (title, module) in PAGES.items()
@@ -35,10 +41,18 @@ def show() -> None:
     page = st.navigation({"": list(pages.values()), "Lessons": taught}, position="top")
     if destination := st.session_state.pop("destination", None):
         st.switch_page(pages[destination])
+    if not st.session_state.pop("refreshing", False):
+        widgets.drop_seen_message()
     try:
+        # When the workspace moves on, in another tab perhaps, the browser asks for this script to run again.
+        # The Draw page needs none of that: the live socket draws all of it.
+        revision = None if page is pages["draw"] else widgets.workspace().keeper.revision
+        banner = station.frame("site", markup.part("banner"), data_revision=revision)
         widgets.workspace()
         with st.container(key="unseen-presence"):
-            widgets.mount("presence", "")
+            widgets.mount("presence", banner, on_event=_note_refresh)
         page.run()
     except InputError as error:
         widgets.notice(str(error), problem=True)
+        if isinstance(error, LabFull):
+            files.link_button("Download your work", WORKSPACE_ADDRESS, primary=True)

@@ -9,7 +9,7 @@ from nncore.data.dataset import natural_order
 from nncore.data.readers.contents import Contents, Hints, as_labels, check_size, from_rows, is_classes, picture_shape
 from nncore.data.readers.text import Sheet, read_sheet
 from nncore.engine.arrays import Array
-from nncore.errors import InputError
+from nncore.errors import AmbiguousLabel, InputError
 
 _LABEL_NAMES = ("label", "labels", "class", "target", "digit", "species", "outcome", "y")
 _ROW_NAMES = re.compile(r"((image|row|passenger|sample)[ _]?)?id|index|unnamed: 0|column 1")
@@ -89,7 +89,9 @@ def _label_index(sheet: Sheet, hints: Hints) -> int | None:
         if picture_shape(len(used) - 1):
             return _label_beside_pixels(sheet, first, last)
     if sheet.empty and not is_classes(sheet.columns[last]):
-        raise InputError(f"The column {sheet.empty[-1][:30]} is empty; say which holds the labels (--label-column).")
+        raise AmbiguousLabel(
+            f"The column {sheet.empty[-1][:30]} is empty; say which holds the labels (--label-column)."
+        )
     alone = [index for index in used if is_classes(sheet.columns[index])] == [first]
     return first if alone and hints.target != "number" and len(sheet.columns[first]) > 3 else last
 
@@ -103,7 +105,9 @@ def _label_beside_pixels(sheet: Sheet, first: int, last: int) -> int:
     front, back = _likeness(sheet.columns[first]), _likeness(sheet.columns[last])
     if front >= 2 * back or back > 2 * front:
         return first if front >= back else last
-    raise InputError("The first and the last column could both be the label; say which (--label-column first or last).")
+    raise AmbiguousLabel(
+        "The first and the last column could both be the label; say which (--label-column first or last)."
+    )
 
 
 def _stem(name: str) -> str:

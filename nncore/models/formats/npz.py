@@ -10,8 +10,9 @@ from nncore.models.formats.header import assemble_model, description_in, header_
 from nncore.models.model import Model
 
 
-def to_npz(model: Model) -> bytes:
-    arrays = {"header": np.array(header_of(model))}
+def to_npz(model: Model, more: Arrays | None = None) -> bytes:
+    """`more` arrays can be stored beside the model's own."""
+    arrays = {"header": np.array(header_of(model)), **(more or {})}
     for number, (weights, biases) in enumerate(model.network.layers, 1):
         arrays |= {f"weights_{number}": weights, f"biases_{number}": biases}
     buffer = io.BytesIO()

@@ -9,9 +9,10 @@ from nncore.engine.arrays import Array
 from nncore.models.inspection import LayerHealth
 from nncore.recipes.recipe import SETTINGS
 from nncore.training.progress import Point
-from nncore.training.run import Run
+from nncore.training.run import Trained
 from nncore.ui.charts import COLOURS, Figure, axis, figure, label, line, numbers, upright
 
+MOST_POINTS = 2000
 ALONG = {"Epoch": "epoch", "Step": "step", "Seconds": "seconds"}
 MEASURES = {
     "Validation accuracy": "validation_accuracy",
@@ -19,6 +20,10 @@ MEASURES = {
     "Training accuracy": "train_accuracy",
     "Training cost": "train_cost",
 }
+
+
+def _thinned(history: Sequence[Point]) -> list[Point]:
+    return [*history[: -1 : len(history) // MOST_POINTS + 1], *history[-1:]]
 
 
 def _column(history: Sequence[Point], name: str) -> list[Any]:
@@ -34,9 +39,9 @@ def measure_axis(title: str, traces: Sequence[dict[str, Any]] = ()) -> dict[str,
     return axis(title, log=True, hoverformat=".5~g", tickformat="~g", minorloglabels="complete") | ticks
 
 
-def curves(run: Run, measure: str) -> Figure:
+def curves(run: Trained, measure: str) -> Figure:
     """`measure` is "cost" or "accuracy"."""
-    history = list(run.history)
+    history = _thinned(run.history)
     epochs, mode = _column(history, "epoch"), "lines" if len(history) > 20 else "lines+markers"
     traces = [
         line("Training", epochs, _column(history, f"train_{measure}"), 0, mode=mode),
@@ -50,12 +55,17 @@ def curves(run: Run, measure: str) -> Figure:
     ]
     x = axis("Epoch", hoverformat=".3f")
     return figure(
-        traces, x, measure_axis(measure.title(), traces), shapes=marks, hovermode="x unified", uirevision=id(run)
+        traces,
+        x,
+        measure_axis(measure.title(), traces),
+        shapes=marks,
+        hovermode="x unified",
+        uirevision=str(history[0]),
     )
 
 
-def cost_and_penalty(run: Run) -> Figure:
-    chart, history = curves(run, "cost"), list(run.history)
+def cost_and_penalty(run: Trained) -> Figure:
+    chart, history = curves(run, "cost"), _thinned(run.history)
     if any(point.penalty for point in history):
         chart["data"].append(line("Penalty", _column(history, "epoch"), _column(history, "penalty"), 2, "dash"))
     return chart

@@ -1,9 +1,10 @@
-"""The app's own elements, and the few helpers that every page uses."""
+"""The app's own elements in Streamlit's script, and the few helpers that every page uses."""
 
 from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import wait
 from contextlib import contextmanager
-from functools import cache
-from html import escape
+from dataclasses import dataclass
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -11,54 +12,51 @@ import msgspec
 import streamlit as st
 
 from nncore.errors import InputError
-from nncore.lab import visitors
-from nncore.lab.live_sweep import LiveSweep
+from nncore.lab.snapshot import Snapshot
+from nncore.lab.worker import Turn
 from nncore.lab.workspace import Workspace
-from nncore.models.formats.mat import to_mat, why_not_mat
-from nncore.models.formats.npz import to_npz
-from nncore.models.formats.onnx import to_onnx, why_not_onnx
 from nncore.models.model import Model
 from nncore.recipes.recipe import Recipe
 from nncore.ui.charts import Figure
+from nncore.ui.components import markup
+from nncore.ui.web import current
 
 STATIC = Path(__file__).parent.parent / "static"
 
 
+def visitor() -> str:
+    return current.visitor_of(st.context.cookies)
+
+
 def workspace() -> Workspace:
-    secret = visitors.secret_in(st.context.cookies)
-    if secret is None:
-        raise InputError("Digit Lab keeps your work under one cookie. Allow cookies for this address, and reload.")
-    return visitors.workspace_of(secret)
+    return current.lab().enter(visitor())
+
+
+def snapshot() -> Snapshot:
+    return workspace().snapshot
 
 
 @cache
 def _component() -> Callable[..., Any]:
-    return st.components.v2.component("digitlab", js=(STATIC / "mount.js").read_text(), isolate_styles=False)
+    return st.components.v2.component("digitlab", js=(STATIC / "mount.js").read_text("utf-8"), isolate_styles=False)
 
 
-def mount(key: str, html: str, slots: Mapping[str, Any] | None = None) -> Any:
-    """Shows our own HTML and fills its slots. Returns what was clicked in it, if anything."""
+def mount(
+    key: str, html: str, slots: Mapping[str, Any] | None = None, on_event: Callable[[], None] | None = None
+) -> Any:
+    """Shows our own HTML and fills its slots. Returns what it told Streamlit since the last run, if anything."""
     data = msgspec.json.encode({"html": html, "slots": slots or {}}).decode()
-    return _component()(key=key, data=data, on_event_change=lambda: None).get("event")
-
-
-def slot(name: str, classes: str = "", more: str = "") -> str:
-    return f'<lab-slot name="{name}" class="{classes}" {more}></lab-slot>'
-
-
-def chart_slot(name: str, height: str, more: str = "") -> str:
-    return slot(name, "chart", f'style="--height:{height}" {more}')
+    return _component()(key=key, data=data, on_event_change=on_event or (lambda: None)).get("event")
 
 
 def chart(name: str, figure: Figure, height: int = 320, clickable: bool = False) -> Any:
     """Unlike st.plotly_chart, this updates in place, so it keeps its zoom and never flickers."""
-    return mount(name, chart_slot(name, f"{height}px", "clickable" * clickable), {name: figure})
+    return mount(name, markup.slot(name, "chart", style=f"--height:{height}px", clickable=clickable), {name: figure})
 
 
 def notice(words: str, problem: bool = False) -> None:
     """st.error would render a file's name as Markdown."""
-    role, kind = ("alert", "problem") if problem else ("status", "")
-    st.html(f'<div class="lab-notice {kind}" role="{role}">{escape(words)}</div>')
+    st.html(markup.notice(words, problem))
 
 
 @contextmanager
@@ -69,14 +67,40 @@ def problems_shown() -> Iterator[None]:
         notice(str(error), problem=True)
 
 
+@dataclass
+class _Message:
+    words: str
+    problem: bool
+    seen: bool = False
+
+
+def say(words: str, problem: bool = False) -> None:
+    """What came of an action. `messages` shows it until the visitor's next one."""
+    st.session_state["message"] = _Message(words, problem)
+
+
+def drop_seen_message() -> None:
+    message = st.session_state.get("message")
+    if message and message.seen:
+        del st.session_state["message"]
+
+
+def messages() -> None:
+    message = st.session_state.get("message")
+    with st.container(key="message-box" if message else "unseen-message"):  # Always there, so nothing below it moves.
+        if message:
+            notice(message.words, message.problem)
+            message.seen = True
+
+
 def attempt(action: Callable[..., object], *arguments: Any, **named: Any) -> Callable[[], None]:
-    """A callback for a widget. If it is refused, `last_problem` says why."""
+    """A callback for a widget. If it is refused, `messages` says why."""
 
     def callback() -> None:
         try:
             action(*arguments, **named)
         except InputError as error:
-            st.session_state["problem"] = str(error)
+            say(str(error), problem=True)
 
     return callback
 
@@ -100,10 +124,43 @@ def bound(name: str, value: object, change: Callable[[Any], None]) -> dict[str, 
     return {"key": key, "on_change": attempt(changed)}
 
 
-def last_problem() -> None:
-    with st.container(key="problem" if "problem" in st.session_state else "unseen-problem"):
-        if problem := st.session_state.pop("problem", None):
-            notice(problem, problem=True)
+def remembered(name: str, default: Any, allowed: Any = None) -> tuple[Any, dict[str, Any]]:
+    """What a control that the workspace remembers is set to, and the arguments that tie a widget to that."""
+    value = snapshot().choices.get(name, default)
+    if allowed is not None and value not in allowed:
+        value = default
+    return value, bound(name, value, partial(workspace().choose, name))
+
+
+def choice(label: str, name: str, options: Mapping[Any, str], default: Any, **more: Any) -> Any:
+    """A remembered select box. `options` maps each value to its words."""
+    values = list(options)
+    value, _ = remembered(name, default, values)
+    # Streamlit knows an option by its words, so with other words it must be another widget.
+    binding = bound(f"{name}-{hash(tuple(options.values()))}", value, partial(workspace().choose, name))
+    st.selectbox(label, values, values.index(value), options.__getitem__, **binding, **more)
+    return value
+
+
+def slider(label: str, name: str, values: list[float], default: float, **more: Any) -> Any:
+    """A remembered slider over a few values."""
+    value, binding = remembered(name, default, values)
+    st.select_slider(label, values, value, "{:g}".format, **binding, **more)
+    return value
+
+
+def number(label: str, name: str, default: Any, low: Any, high: Any, **more: Any) -> Any:
+    """A remembered number."""
+    value, binding = remembered(name, default)
+    st.number_input(label, low, high, value, **binding, **more)
+    return value
+
+
+def text_box(label: str, name: str, default: str, **more: Any) -> str:
+    """A remembered line of text."""
+    value, binding = remembered(name, default)
+    st.text_input(label, value, 1000, **binding, **more)
+    return str(value)
 
 
 def go(path: str) -> None:
@@ -111,8 +168,8 @@ def go(path: str) -> None:
     st.session_state["destination"] = path
 
 
-def train_and_watch(recipe: Recipe, **options: Any) -> None:
-    workspace().train(recipe, **options)
+def train_and_watch(recipe: Recipe, start: Model | None = None) -> None:
+    workspace().train(recipe, start=start)
     go("draw")
 
 
@@ -126,51 +183,13 @@ def tabs(views: Mapping[str, Callable[..., None]], *arguments: Any) -> None:
                 view(*arguments)
 
 
-def uploader(label: str, key: str, take: Callable[[Any], None], **options: Any) -> None:
-    """Hands the upload to `take`, then empties the widget so that Streamlit frees its copy."""
-    count = st.session_state.setdefault(f"{key}-count", 0)
-    if files := st.file_uploader(label, key=f"{key}-{count}", **options):
-        st.session_state[f"{key}-count"] += 1
-        with st.spinner("Reading…"):
-            try:
-                take(files)
-            except InputError as error:
-                st.session_state[f"{key}-problem"] = str(error)
-        st.rerun()
-    if problem := st.session_state.pop(f"{key}-problem", None):
-        notice(problem, problem=True)
-
-
-def download(label: str, name: str, content: Callable[[], str | bytes], **options: Any) -> None:
-    """The file is made only when it is asked for."""
-    st.download_button(label, content, name, on_click="ignore", key=f"download-{name}", **options)
-
-
-def model_downloads(model: Model, stem: str) -> None:
-    with st.container(horizontal=True):
-        download("Model file (.npz)", f"{stem}.npz", lambda: to_npz(model), type="primary")
-        no_onnx, no_mat = why_not_onnx(model), why_not_mat(model)
-        download("ONNX", f"{stem}.onnx", lambda: to_onnx(model), disabled=bool(no_onnx), help=no_onnx)
-        download(
-            "Octave (.mat)",
-            f"{stem}.mat",
-            lambda: to_mat(model),
-            disabled=bool(no_mat),
-            help=no_mat or "The layout of Ng's course.",
-        )
-
-
-def sweep_progress(sweep: LiveSweep, outcome_drawn: str | None) -> None:
-    """For a fragment that repeats while the sweep runs."""
-    if sweep.outcome != outcome_drawn:
-        st.rerun()
-    with st.container(horizontal=True, vertical_alignment="center"):
-        done, total = len(sweep.cells), len(sweep.recipes)
-        st.progress(done / total, f"{done} of {total} runs" + (f", {sweep.outcome}" if sweep.outcome else ""))
-        if not sweep.outcome:
-            st.button("Cancel", on_click=sweep.stop, help="The runs that have finished are kept.")
-            return
-        with st.popover("Delete"):
-            if st.button("Delete this sweep for good", type="primary"):
-                workspace().sweeps = [other for other in workspace().sweeps if other is not sweep]
-                st.rerun()
+def worked_out(task: Callable[[Turn], Any], words: str) -> Any:
+    """Waits while a worker does it. If the visitor leaves or changes something, the work ends there."""
+    result, heartbeat = workspace().call(task), st.empty()
+    try:
+        with st.spinner(words):
+            while not wait([result], 0.2).done:
+                heartbeat.empty()  # Streamlit can only stop a script where it draws something.
+        return result.result()
+    finally:
+        result.cancel()

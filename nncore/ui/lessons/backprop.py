@@ -11,7 +11,7 @@ from nncore.engine.gradcheck import numerical_gradient
 from nncore.engine.network import Network
 from nncore.gradients.student import course_problem
 from nncore.recipes.presets import preset
-from nncore.ui.components import bench, settings, widgets
+from nncore.ui.components import station, widgets
 from nncore.ui.components.diagram import diagram
 
 TITLE = "3. Backpropagation step by step"
@@ -126,8 +126,16 @@ def _walk() -> None:
     steps = walk.steps()
     at = st.session_state.setdefault("walk", 0)
     with controls:
-        st.button("Back", on_click=st.session_state.update, kwargs={"walk": max(at - 1, 0)}, disabled=at == 0)
-        st.button("Next", on_click=st.session_state.update, kwargs={"walk": (at + 1) % len(steps)}, type="primary")
+        st.button(
+            "Back", "repeats-back", on_click=st.session_state.update, kwargs={"walk": max(at - 1, 0)}, disabled=at == 0
+        )
+        st.button(
+            "Next",
+            "repeats-next",
+            on_click=st.session_state.update,
+            kwargs={"walk": (at + 1) % len(steps)},
+            type="primary",
+        )
         st.caption(f"Step {at + 1} of {len(steps)}")
     step = steps[at]
     with words:
@@ -148,5 +156,5 @@ def _symmetry() -> None:
     )
     recipe = preset("zero-weights")
     sides = {"zero": ("From zero", recipe), "random": ("From random weights", recipe.but(initialisation="uniform"))}
-    bench.side_by_side(sides, ["tiles", "accuracy"])
-    settings.take_to_draw_page(recipe)
+    station.side_by_side(sides, ["tiles", "accuracy"])
+    station.take_to_draw_page(recipe)

@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from nncore.data.bundled import BUNDLED
+from nncore.data.bundled import BUNDLED, bundled
 from nncore.models.prediction import read_values
 from nncore.recipes.presets import preset
 from nncore.training.states import State
-from nncore.ui.components import bench, panels, settings, widgets
+from nncore.ui.components import panels, station, widgets
 
 TITLE = "5. One neuron: cat or not"
 
@@ -23,23 +23,26 @@ def show() -> None:
         r"\frac{\partial J}{\partial w} = \frac1m \sum (a - y)\, x"
     )
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
-        data = st.selectbox("Pictures", ["cats", "cats-all"], format_func=lambda name: BUNDLED[name].title, width=280)
-        rate = st.select_slider("Learning rate", [0.0003, 0.003, 0.01, 0.03, 0.3], 0.01, width=260)
+        data = widgets.choice(
+            "Pictures", "neuron:data", {name: BUNDLED[name].title for name in ("cats", "cats-all")}, "cats", width=280
+        )
+        rate = widgets.slider("Learning rate", "neuron:rate", [0.0003, 0.003, 0.01, 0.03, 0.3], 0.01, width=260)
         recipe = preset("cat-neuron").but(data=data, learning_rate=rate)
-        settings.take_to_draw_page(recipe)
-    bench.experiment("neuron", recipe, ["cost", "accuracy", "tiles"], "270px")
+        station.take_to_draw_page(recipe)
+    station.experiment("neuron", recipe, ["cost", "accuracy", "tiles"], "270px")
 
-    run = widgets.workspace().bench("neuron").run
+    run = widgets.snapshot().steered("neuron")
     if run is None or run.state == State.RUNNING:
         st.caption("Once it is trained, you can try it on a picture of your own.")
         return
     left, right = st.columns([2, 1], gap="medium")
     with left:
-        held = run.dataset.validation[:: len(run.dataset.validation) // 16][:16]
+        validation = bundled(run.recipe.data).validation
+        held = validation[:: len(validation) // 16][:16]
         readings = read_values(run.model, held.values[held.rows], [1] * len(held))
         st.markdown("#### What it says of pictures that it never saw")
         widgets.mount(
-            "cats", panels.gallery(held.arrays()[0], [str(each.label) for each in readings], run.dataset.transform)
+            "cats", panels.gallery(held.arrays()[0], [str(each.label) for each in readings], run.model.transform)
         )
     with right:
-        bench.picture_reader(run.model)
+        station.reader("neuron", recipe)

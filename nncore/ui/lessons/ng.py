@@ -6,13 +6,15 @@ from typing import Any
 import streamlit as st
 
 from nncore.classics.ng import PYTORCH_RUNS
-from nncore.lab.live_sweep import LiveSweep
+from nncore.lab.items import Kind, SweepItem
 from nncore.recipes.presets import preset
 from nncore.recipes.recipe import Recipe
-from nncore.ui.components import bench, settings, widgets
+from nncore.training.states import State
+from nncore.ui.components import files, station, widgets
+from nncore.ui.components.sweeps import progress
 
 TITLE = "1. Ng's digit network"
-RECIPES = [run.recipe for run in PYTORCH_RUNS]
+RECIPES = tuple(run.recipe for run in PYTORCH_RUNS)
 
 
 def show() -> None:
@@ -27,11 +29,11 @@ def show() -> None:
         r"+ \frac{\lambda}{2m} \sum w^2"
     )
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
-        l2 = st.select_slider("λ", [0, 0.3, 1, 3, 10, 30, 200], 1, width=280)
-        iterations = st.select_slider("Iterations of L-BFGS", [10, 50, 100, 200, 400], 100, width=280)
+        l2 = widgets.slider("λ", "ng:lambda", [0, 0.3, 1, 3, 10, 30, 200], 1, width=280)
+        iterations = widgets.slider("Iterations of L-BFGS", "ng:iterations", [10, 50, 100, 200, 400], 100, width=280)
         recipe = preset("ng").but(l2=l2, epochs=iterations)
-        settings.take_to_draw_page(recipe)
-    bench.experiment("ng", recipe, ["cost", "accuracy", "tiles"])
+        station.take_to_draw_page(recipe)
+    station.experiment("ng", recipe, ["cost", "accuracy", "tiles"])
 
     st.subheader("Why a PyTorch version collapses at “λ = 1”")
     st.markdown(
@@ -39,18 +41,22 @@ def show() -> None:
         "batches. But it divides the penalty by the batch size, not by m, and `BCELoss` shrinks the rest of the cost "
         "tenfold. So its `lm = 1` is λ = 200, and its batch size is one more way to change λ. The two controls show it."
     )
-    space = widgets.workspace()
-    sweep = next((each for each in reversed(space.sweeps) if each.recipes == RECIPES), None)
-    if sweep is None or sweep.outcome:
-        st.button(
-            "Repeat its runs here", on_click=widgets.attempt(space.sweep, RECIPES, ["lambda", "batch-size", "epochs"])
-        )
-    st.fragment(_table, run_every=1 if sweep and not sweep.outcome else None)(sweep, sweep.outcome if sweep else None)
+    sweep = _sweep()
+    if sweep is None:
+        start = widgets.attempt(widgets.workspace().sweep, RECIPES, ["lambda", "batch-size", "epochs"])
+        st.button("Repeat its runs here", on_click=start)
+    widgets.messages()
+    st.fragment(_table, run_every=1 if sweep and sweep.state == State.RUNNING else None)()
+    files.recently_deleted(Kind.SWEEP)
 
 
-def _table(sweep: LiveSweep | None, outcome: str | None) -> None:
-    if sweep:
-        widgets.sweep_progress(sweep, outcome)
+def _sweep() -> SweepItem | None:
+    return next((each for each in widgets.snapshot().sweeps.values() if each.recipes == RECIPES), None)
+
+
+def _table() -> None:
+    if sweep := _sweep():
+        progress(sweep)
     results: dict[Recipe, Mapping[str, Any]] = {cell.recipe: cell.result for cell in sweep.cells} if sweep else {}
     rows = [
         {

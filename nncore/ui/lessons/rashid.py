@@ -3,7 +3,7 @@
 import streamlit as st
 
 from nncore.recipes.presets import preset
-from nncore.ui.components import bench, settings
+from nncore.ui.components import station, widgets
 
 TITLE = "4. Rashid's 784-100-10"
 RULES = {"rashid": "Rashid's rule", "none": "The true gradient"}
@@ -11,8 +11,8 @@ RULES = {"rashid": "Rashid's rule", "none": "The true gradient"}
 
 def show() -> None:
     st.header(TITLE)
-    with st.container(horizontal=True, wrap=False, gap="medium", key="stage"):
-        pad = st.container(width=bench.PAD)
+    with st.container(horizontal=True, gap="medium"):
+        pad = st.container(width=280)
         with st.container(gap="xsmall"):
             st.markdown(
                 "Tariq Rashid's network has no biases, and learns from one MNIST "
@@ -25,13 +25,13 @@ def show() -> None:
                 r"\text{true: } \delta_h = \big(W^{T} [e\, a (1 - a)]\big)\, h (1 - h)"
             )
             with st.container(horizontal=True, vertical_alignment="bottom"):
-                bug = st.segmented_control(
-                    "Update", list(RULES), format_func=RULES.__getitem__, default="rashid", required=True
+                bug = widgets.choice("Update", "rashid:bug", RULES, "rashid", width=190)
+                hidden = widgets.choice(
+                    "Hidden units", "rashid:hidden", {n: str(n) for n in (10, 25, 100, 200)}, 100, width=110
                 )
-                hidden = st.selectbox("Hidden units", [10, 25, 100, 200], 2, width=110)
-                rate = st.selectbox("Learning rate", [0.01, 0.1, 0.2, 0.6, 2.0], 2, width=110)
+                rate = widgets.slider("Learning rate", "rashid:rate", [0.01, 0.1, 0.2, 0.6, 2.0], 0.2, width=170)
                 recipe = preset("rashid").but(bug=bug, hidden=hidden, learning_rate=rate)
-                settings.take_to_draw_page(recipe)
-            bench.experiment("rashid", recipe, ["accuracy", "tiles", "cost", "verdict"], excited=True)
+                station.take_to_draw_page(recipe)
+            station.experiment("rashid", recipe, ["accuracy", "tiles", "cost", "check"], "260px")
         with pad:
-            bench.pad("rashid")
+            station.reader("rashid", recipe)

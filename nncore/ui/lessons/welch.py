@@ -11,7 +11,7 @@ from nncore.gradients.check import Problem, check
 from nncore.recipes.presets import preset
 from nncore.ui.charts import gradients, learning
 from nncore.ui.charts import welch as charts
-from nncore.ui.components import panels, settings, widgets
+from nncore.ui.components import panels, station, widgets
 
 TITLE = "2. Welch's study and sleep"
 WEIGHTS = [f"{source} → hidden {unit}" for unit in (1, 2, 3) for source in ("sleep", "study")]
@@ -26,8 +26,8 @@ def show() -> None:
     )
     st.latex(r"\hat y = \sigma\big(\sigma(X W_1)\, W_2\big) \qquad J = \tfrac12 \sum (y - \hat y)^2")
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        seed = st.number_input("Seed of the starting weights", 0, 9999, 0, width=220)
-        settings.take_to_draw_page(preset("welch").but(seed=seed))
+        seed = widgets.number("Seed of the starting weights", "welch:seed", 0, 0, 9999, width=220)
+        beside_seed = st.container(width="content")
     views = {
         "Forward": _forward,
         "One weight": _one_weight,
@@ -37,6 +37,12 @@ def show() -> None:
         "Overfitting": _overfitting,
     }
     widgets.tabs(views, seed)
+    choices, view = widgets.snapshot().choices, st.session_state.get("view")
+    with beside_seed:  # The recipe of the experiment that is in view.
+        if view == "Overfitting":
+            station.take_to_draw_page(welch.fourth_example_recipe(choices.get("welch:lambda", 0.0), seed + 3))
+        else:
+            station.take_to_draw_page(preset("welch").but(seed=seed))
 
 
 def _matrix(name: str, values: Array) -> str:
@@ -106,7 +112,7 @@ def _gradient(seed: int) -> None:
 
 def _descent(seed: int) -> None:
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
-        rate = st.select_slider("Rate of descent", [0.3, 1, 3, 10, 30, 100], 3, width=260)
+        rate = widgets.slider("Rate of descent", "welch:rate", [0.3, 1, 3, 10, 30, 100], 3, width=260)
         st.caption(
             "BFGS also estimates how the surface curves, so it needs far fewer steps. "
             "Some seeds end in a worse valley. The map is one flat slice through nine "
@@ -140,9 +146,7 @@ def _predict(seed: int) -> None:
 
 def _overfitting(seed: int) -> None:
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
-        l2 = st.select_slider(
-            "λ", [0.0, 1e-5, 1e-4, 4e-4, 4e-3, 4e-2], format_func=lambda value: f"{value:g}", width=260
-        )
+        l2 = widgets.slider("λ", "welch:lambda", [0.0, 1e-5, 1e-4, 4e-4, 4e-3, 4e-2], 0.0, width=260)
         run = welch.with_fourth_example(l2, seed + 3)
         st.caption(
             f"Add a fourth student, and hold four others back. At λ = 0 the network bends to fit "

@@ -1,70 +1,73 @@
 """Your own data, networks in and out, and the whole workspace."""
 
 from collections.abc import Sized
-from typing import Any
+from pathlib import Path
 
 import streamlit as st
 
-from nncore.lab import archive, uploads
-from nncore.lab.uploads import isolated
-from nncore.lab.workspace import NamedModel
-from nncore.models.formats import model_from_bytes
-from nncore.ui.components import bench, panels, widgets
+from nncore import limits
+from nncore.lab.home import OWNER
+from nncore.lab.items import Kind
+from nncore.ui.components import files, panels, widgets
 from nncore.ui.components.widgets import attempt
+from nncore.ui.components.wording import shape_in_words
 from nncore.ui.pages import own_data
+from nncore.ui.web.transfers import WORKSPACE_ADDRESS
 
 
 def show() -> None:
     st.header("Files")
-    widgets.last_problem()
+    widgets.messages()
     widgets.tabs({"Data": own_data.show, "Networks": _networks, "Workspace": _workspace})
 
 
-def _take_model(file: Any) -> None:
-    space = widgets.workspace()
-    model = model_from_bytes(isolated(uploads.as_model_file, file.getvalue(), file.name), file.name)
-    space.make_room(model.network.parameters.nbytes)
-    name = archive.unused(file.name[-80:], space.networks)
-    space.networks[name] = NamedModel(name, model)
-    space.show(space.networks[name])
+def _take_model(received: dict[str, Path]) -> None:
+    for name, file in received.items():
+        widgets.workspace().choose("network", widgets.workspace().add_network(file, name))
 
 
 def _networks() -> None:
-    space = widgets.workspace()
+    workspace, snapshot = widgets.workspace(), widgets.snapshot()
     left, right = st.columns([1, 2], gap="medium")
     with left:
-        widgets.uploader("A model file, or the course's ex4weights.mat", "model", _take_model)
-        if space.networks:
-            name = st.selectbox("Uploaded and taught networks", list(space.networks))
+        files.uploader("Upload a model file, or the course's ex4weights.mat", "model", _take_model)
+        if networks := snapshot.networks:
+            names = {number: network.name for number, network in networks.items()}
+            network = networks[widgets.choice("Uploaded and taught networks", "network", names, max(names))]
             with st.container(horizontal=True):
-                st.button("Put on the pad", on_click=space.show, args=(space.networks[name],))
-                st.button("Delete", on_click=attempt(space.networks.pop, name, None))
+                st.button("Put on the pad", f"show-{network.key}", on_click=attempt(workspace.show, network.key))
+                files.delete_button(network)
+        files.recently_deleted(Kind.NETWORK)
     with right:
-        if shown := space.main.shown:
-            widgets.notice(f"On the pad: {shown.name}, {shown.model.shape}.")
-            widgets.model_downloads(shown.model, "network")
-            slots = {f"file-{name}": value for name, value in panels.weights(shown.name, shown.model).items()}
-            widgets.mount("file-weights", bench.weights_panel("file", "360px"), slots)
+        shown = snapshot.on_the_pad
+        widgets.notice(f"On the pad: {shown.name}, with {shape_in_words(shown.model)}.")
+        files.model_downloads(shown.model, "network")
+        widgets.mount("file-weights", panels.cell(panels.weights(shown.name, shown.model), "380px"))
+
+
+def _restore(received: dict[str, Path]) -> None:
+    for name, file in received.items():
+        widgets.say(widgets.workspace().restore(file, name))
 
 
 def _workspace() -> None:
-    space = widgets.workspace()
+    snapshot = widgets.snapshot()
     counts: dict[str, Sized] = {
-        "Runs": space.runs,
-        "sweeps": space.sweeps,
-        "networks": space.networks,
-        "data sets": space.datasets,
-        "taught drawings": space.taught,
+        "Runs": snapshot.runs,
+        "sweeps": snapshot.sweeps,
+        "networks": snapshot.networks,
+        "data sets": snapshot.datasets,
+        "taught drawings": snapshot.drawings,
     }
     widgets.notice(", ".join(f"{name}: {len(items)}" for name, items in counts.items()) + ".")
-    st.markdown(
-        "Your work stays here for an hour after you close the page, and until the server stops. "
-        "To keep it longer, download it."
-    )
-    widgets.download("Download the workspace", "workspace.zip", lambda: archive.pack(space), type="primary")
-    widgets.uploader(
-        "Restore a workspace; it is added to what is here",
-        "workspace",
-        lambda file: archive.restore(space, file.getvalue(), file.name),
-        width=480,
-    )
+    if widgets.visitor() == OWNER:
+        st.markdown("Your work is saved as it changes, and kept until you delete it. Download it to take it elsewhere.")
+    else:
+        st.markdown(
+            "You are a guest here, known by this browser's cookie. Your work is saved as it changes, and kept for "
+            f"{limits.KEPT_DAYS} days after your last visit. If you started Digit Lab yourself, use the link that it "
+            "printed: that opens your own work in any browser."
+        )
+    files.link_button("Download the workspace", WORKSPACE_ADDRESS, primary=True)
+    with st.container(width=480):
+        files.uploader("Restore a workspace; it is added to what is here", "workspace", _restore, workspace=True)

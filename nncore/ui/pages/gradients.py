@@ -1,6 +1,7 @@
 """The gradient lab: check every weight, plant a mistake, or check your own numbers."""
 
-import contextlib
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -9,14 +10,13 @@ import streamlit as st
 from nncore import limits
 from nncore.files import decode, reading
 from nncore.gradients import student
-from nncore.gradients.check import error_by_epsilon
 from nncore.gradients.fast import work_per_example
-from nncore.gradients.mistakes import MISTAKES
+from nncore.gradients.mistakes import MISTAKES, NO_MISTAKE
 from nncore.gradients.report import GradientReport
-from nncore.models.checking import check_gradient, problem_for
+from nncore.lab.tasks import check_model, errors_by_epsilon
 from nncore.recipes.presets import preset
 from nncore.ui.charts import gradients as charts
-from nncore.ui.components import bench, panels, pictures, widgets
+from nncore.ui.components import files, panels, pictures, station, widgets
 
 EPSILONS = 10.0 ** np.arange(-11, 1)
 
@@ -34,20 +34,20 @@ def _mistake(options: list[str], key: str) -> str:
 
 
 def _check() -> None:
-    space = widgets.workspace()
-    shown = space.on_the_pad
+    workspace = widgets.workspace()
+    shown = workspace.snapshot.on_the_pad
     model = shown.model
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        l2 = st.number_input(
-            "λ", 0.0, 1000.0, 3.0, 1.0, "%g", help="Mistakes in the penalty show only above 0.", width=140
-        )
-        bug = _mistake(["none", *MISTAKES], "bug")
+        words = "Mistakes in the penalty show only above 0."
+        l2 = widgets.number("λ", "check:lambda", 3.0, 0.0, 1000.0, step=1.0, format="%g", help=words, width=140)
+        bug = _mistake([NO_MISTAKE, *MISTAKES], "bug")
     limits.CHECK_WORK.check(work_per_example(model.network.architecture) / 1e9)
-    with st.spinner("Nudging every weight…"):
-        dataset = space.dataset_for(model)
-        report = check_gradient(model, bug, l2, dataset)
-        problem = problem_for(model, dataset, 0)
-        errors = {kind.__name__: error_by_epsilon(problem, EPSILONS, kind) for kind in (np.float64, np.float32)}
+    if st.session_state.get("checked", [None])[0] != (model, bug, l2):
+        data = workspace.data_for(model)
+        report = widgets.worked_out(partial(check_model, model, data, bug, l2), "Nudging every weight…")
+        errors = widgets.worked_out(partial(errors_by_epsilon, model, data, EPSILONS), "Trying other nudges…")
+        st.session_state["checked"] = (model, bug, l2), report, errors
+    _, report, errors = st.session_state["checked"]
     widgets.mount("verdict", panels.verdict(report, f"{shown.name}, {model.shape}", bug != "none"))
 
     first, second, third = st.columns(3)
@@ -60,12 +60,11 @@ def _check() -> None:
     with third:
         gaps = report.architecture.split(np.nan_to_num(report.analytic - report.numerical))[0].weights
         picture, limit = pictures.tiles(gaps, model.transform.shape)
-        slots = {
-            "gaps-title": "<b>Differences in the first layer</b>",
-            "gaps-tiles": panels.image(picture, "The differences, laid over each unit's tile"),
-            "gaps-key": panels.colour_key(limit, "backprop − numerical", len(model.transform.shape) == 3),
-        }
-        widgets.mount("gaps", bench.weights_panel("gaps", "420px"), slots)
+        key = panels.colour_key(limit, "backprop − numerical", len(model.transform.shape) == 3)
+        sheet = panels.sheet(
+            "Differences in the first layer", picture, "The differences, laid over each unit's tile", key
+        )
+        widgets.mount("gaps", panels.cell(sheet, "420px"))
         st.caption("Rounding alone gives faint noise, around 1e-11. A mistake gives large differences with a pattern.")
 
 
@@ -93,10 +92,17 @@ def _train() -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         bug = _mistake(sorted(MISTAKES, key=lambda name: name != "reshape"), "mistake")
     recipe = preset("zero-weights").but(initialisation="uniform", l2=1, output=MISTAKES[bug].head or "cross-entropy")
-    bench.side_by_side(
+    station.side_by_side(
         {"right": ("Correct backprop", recipe), "wrong": ("With the mistake", recipe.but(bug=bug))},
-        ["accuracy", "verdict"],
+        ["accuracy", "check"],
     )
+
+
+def _take_text(received: dict[str, Path]) -> None:
+    for name, file in received.items():
+        with reading(name):
+            limits.GRADIENT_TEXT.check(file.stat().st_size)
+            widgets.workspace().choose("mine:text", decode(file.read_bytes()))
 
 
 def _mine() -> None:
@@ -106,19 +112,18 @@ def _mine() -> None:
             "Run your own backprop on the test network of Ng's course, and paste the 38 numbers as Octave or NumPy "
             "printed them: one or two columns, unrolled by columns or by rows."
         )
-        l2 = st.number_input("The λ that you used", 0.0, 1000.0, 0.0, 1.0, "%g", width=180)
-        text = st.text_area(
-            "Your gradient", height=200, max_chars=limits.GRADIENT_TEXT.most, persist_state="session", key="mine"
-        )
-        file = st.file_uploader("Or a text file", max_upload_size=1)
+        l2 = widgets.number("The λ that you used", "mine:lambda", 0.0, 0.0, 1000.0, step=1.0, format="%g", width=180)
+        text, binding = widgets.remembered("mine:text", "")
+        st.text_area("Your gradient", text, height=200, max_chars=limits.GRADIENT_TEXT.most, **binding)
         st.button("Check", type="primary")
+        files.uploader("Or fill the box from a text file", "gradient", _take_text)
+        widgets.messages()
     with right, widgets.problems_shown():
-        if not file and not text.strip():
+        if not text.strip():
             st.markdown("The test network is 3-5-3, with five examples. In NumPy:")
             st.code(student.SET_UP, "python")
             return
-        with reading(file.name) if file else contextlib.nullcontext():
-            report = student.check_numbers(decode(file.getvalue()) if file else text, l2)
+        report = student.check_numbers(text, l2)
         widgets.mount("my-verdict", panels.verdict(report))
         st.caption(
             f"Your numbers are taken as exact to within {np.max(report.slack):.1g}, "

@@ -1,30 +1,35 @@
 """The lower half of the Runs page: one run, looked at from several sides."""
 
+from urllib.parse import urlsplit
+
 import numpy as np
 import streamlit as st
+from PIL import Image
 
 from nncore.data.bundled import validation_by_source
-from nncore.data.dataset import DIGITS
+from nncore.data.dataset import DIGITS, Part
 from nncore.data.examples import Examples
 from nncore.data.targets import has_class
 from nncore.ink.transform import CENTRED
-from nncore.lab.live import LiveRun
-from nncore.lab.workspace import NamedModel
+from nncore.lab.items import RunItem
 from nncore.models import inspection
 from nncore.models.inspection import layer_health
 from nncore.models.model import Model
 from nncore.models.prediction import REFUSAL_THRESHOLD, class_outputs
 from nncore.models.scoring import score
-from nncore.training.advice import REMARKS, symptom
+from nncore.training.advice import REMARKS
+from nncore.training.batches import examples_of
 from nncore.ui.charts import learning
-from nncore.ui.components import bench, panels, pictures, settings, widgets
+from nncore.ui.components import files, panels, pictures, station, widgets
+from nncore.ui.components.share import share
+from nncore.ui.live.stations import past_station
 
 GALLERY = 24
 
 
-def show(run: LiveRun) -> None:
-    if remark := symptom(run):
-        widgets.notice(REMARKS[remark], problem=True)
+def show(run: RunItem) -> None:
+    if run.symptom:
+        widgets.notice(REMARKS[run.symptom], problem=True)
     views = {
         "Cost": _cost,
         "History": _history,
@@ -36,17 +41,24 @@ def show(run: LiveRun) -> None:
     widgets.tabs(views, run)
 
 
-def _cost(run: LiveRun) -> None:
+def _examples(run: RunItem, part: Part) -> Examples:
+    return examples_of(widgets.workspace().dataset(run.recipe.data), part, run.recipe, run.model.network)
+
+
+def _cost(run: RunItem) -> None:
     left, right = st.columns(2)
     with left:
         widgets.chart("run-cost", learning.cost_and_penalty(run))
-    if run.dataset.classes:
+    if run.model.classes:
         with right:
             widgets.chart("run-accuracy", learning.curves(run, "accuracy"))
 
 
-def _history(run: LiveRun) -> None:
-    points = [run.history[index] for index in list(run.moments.indices)]
+def _history(run: RunItem) -> None:
+    points = run.moments
+    if not points:
+        widgets.notice("The past weights of this run could not be saved.")
+        return
     moment = len(points) - 1
     if moment:
         moment = st.select_slider(
@@ -56,37 +68,36 @@ def _history(run: LiveRun) -> None:
             lambda at: f"step {points[at].step:,} (epoch {points[at].epoch:.2f})",
             key=f"moment-{run.number}",
         )
-    model, point = run.model_at(moment), points[moment]
-    widgets.workspace().bench("past").own = NamedModel(f"Run {run.number} at step {point.step:,}", model)
-    with st.container(horizontal=True, wrap=False, gap="medium", key="stage"):
-        bench.reader("past", model)
+    model, name = widgets.workspace().model_at(run, moment), past_station(run, moment)
+    with st.container(horizontal=True, gap="medium"):
+        if model.transform.kind != "table":
+            with st.container(width=280):
+                station.reader(name)
         with st.container():
-            bench.board("past", ["tiles"], "460px", model.transform.reads_ink, columns=1)
+            station.board(name, ["tiles"], "460px")
             picture = pictures.tiles(model.network.layers[0].weights, model.transform.shape)[0]
-            widgets.download(
-                "Grid as a picture",
-                "weights.png",
-                lambda: pictures.png(picture.resize([6 * n for n in picture.size], 0)),
-            )
+            enlarged = picture.resize((6 * picture.width, 6 * picture.height), Image.Resampling.NEAREST)
+            files.download("Grid as a picture", "weights.png", lambda: pictures.png(enlarged))
 
 
-def _mistakes(run: LiveRun) -> None:
+def _mistakes(run: RunItem) -> None:
     model = run.model
     if not model.classes:
         widgets.notice("This network predicts a number, so it has no classes to confuse. See its cost instead.")
         return
-    answers, classes = inspection.answers(model, run.examples("validation")), model.classes
+    answers, classes = inspection.answers(model, _examples(run, "validation")), model.classes
     left, right = st.columns(2)
     with left:
         clicked = widgets.chart(
             "confusion", learning.confusion(answers.confusion(len(classes)), classes), 400, clickable=True
         )
+    said_key, truth_key = f"said-{run.number}", f"truth-{run.number}"
     if clicked:
-        st.session_state["said"], st.session_state["truth"] = (classes[int(index)] for index in clicked)
+        st.session_state[said_key], st.session_state[truth_key] = (classes[int(index)] for index in clicked)
     with right:
         with st.container(horizontal=True):
-            truth = st.selectbox("True class", classes, None, key="truth", placeholder="Any")
-            said = st.selectbox("Read as", classes, None, key="said", placeholder="Any other")
+            truth = st.selectbox("True class", classes, None, key=truth_key, placeholder="Any")
+            said = st.selectbox("Read as", classes, None, key=said_key, placeholder="Any other")
         chosen = answers.said != answers.truth if said is None else answers.said == classes.index(said)
         chosen &= truth is None or answers.truth == classes.index(truth)
         st.caption(f"{chosen.sum():,} validation examples, the most confident first. Click a cell to see its own.")
@@ -103,17 +114,17 @@ def _mistakes(run: LiveRun) -> None:
             widgets.mount("gallery", panels.gallery(answers.inputs[rows], captions, model.transform))
 
 
-def _layers(run: LiveRun) -> None:
-    health = layer_health(run.model, run.examples("train"))
+def _layers(run: RunItem) -> None:
+    health = layer_health(run.model, _examples(run, "train"))
     st.caption(
         "A unit is saturated or dead if its slope is below 0.005 on nearly all examples: it has stopped learning."
     )
-    for column, stuck in zip(st.columns(2), (False, True)[: 1 + (len(health) > 1)], strict=False):
+    for column, stuck in zip(st.columns(2), [False, True] if run.recipe.hidden else [False], strict=False):
         with column:
             widgets.chart(f"layers-{stuck}", learning.layers(health, stuck))
 
 
-def _scores(run: LiveRun) -> None:
+def _scores(run: RunItem) -> None:
     model = run.model
     if (model.transform, model.classes) == (CENTRED, DIGITS):
         st.caption("Validation examples by source. A network that saw only MNIST stumbles on pen-drawn styles.")
@@ -122,12 +133,19 @@ def _scores(run: LiveRun) -> None:
             width="content",
         )
     st.caption("Choose between runs on validation data. Look at the test data once, for the run that you chose.")
-    if st.button("Show the test score"):
-        result = run.score("test")
-        words = result and (f"cost {result.cost:.4g}" if result.accuracy is None else f"accuracy {result.accuracy:.2%}")
-        widgets.notice(
-            f"Test {words}, on {len(run.dataset.test):,} examples." if result else "This data has no test examples."
-        )
+    if st.button("Show the test score", f"test-{run.number}"):
+        st.session_state["tested run"] = run.number
+    if st.session_state.get("tested run") == run.number:
+        widgets.notice(f"{run.title}: {_test_score(run)}")
+
+
+def _test_score(run: RunItem) -> str:
+    examples = _examples(run, "test")
+    if not len(examples):
+        return "its data has no test examples."
+    cost, accuracy = score(run.model.network, examples, bool(run.model.classes))
+    words = f"cost {cost:.4g}" if accuracy is None else f"accuracy {accuracy:.2%}"
+    return f"Test {words}, on {len(examples):,} examples."
 
 
 def _result(model: Model, examples: Examples) -> str:
@@ -137,9 +155,8 @@ def _result(model: Model, examples: Examples) -> str:
     return f"{np.mean(class_outputs(model, inputs).max(axis=1) < REFUSAL_THRESHOLD):.1%} refused"
 
 
-def _export(run: LiveRun) -> None:
-    widgets.model_downloads(run.model, f"run-{run.number}")
-    if run.continued:
-        widgets.notice("This run started from a trained network. Its recipe alone starts from random weights.")
-    settings.share(run.recipe)
+def _export(run: RunItem) -> None:
+    files.model_downloads(run.model, f"run-{run.number}")
+    address = urlsplit(st.context.url or "")
+    widgets.mount("share", share(f"{address.scheme}://{address.netloc}", None, run))
     st.caption("To save a chart as a picture, point at it and press the camera.")

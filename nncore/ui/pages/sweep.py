@@ -1,16 +1,24 @@
 """Try many settings at once."""
 
+from collections.abc import Sequence
+from typing import Any
+
 import numpy as np
 import streamlit as st
 
-from nncore.lab.live_sweep import LiveSweep
+from nncore import limits
+from nncore.lab.items import Kind, SweepItem
+from nncore.lab.snapshot import MAIN
 from nncore.recipes.plan import plan
 from nncore.recipes.recipe import SETTINGS, Recipe
 from nncore.spreadsheet import to_csv
 from nncore.training import sweep as sweeps
 from nncore.training.advice import why_no_best
+from nncore.training.states import State
 from nncore.ui.charts import sweeps as charts
-from nncore.ui.components import settings, widgets
+from nncore.ui.components import files, markup, station, widgets
+from nncore.ui.components.sweeps import progress
+from nncore.ui.components.wording import settings_in_words
 
 SUGGESTED = {
     "learning-rate": "0.003, 0.03, 0.3",
@@ -20,97 +28,105 @@ SUGGESTED = {
 }
 
 
+SCALES = {"list": "A list", "lin": "Even steps", "log": "Even ratios (log)"}
+
+
 def show() -> None:
     st.header("Sweep")
-    space = widgets.workspace()
+    snapshot = widgets.snapshot()
     form, results = st.columns([1, 2.4], gap="medium")
     with form:
-        _form()
+        _form(snapshot.settings)
     with results:
-        if not space.sweeps:
+        widgets.messages()
+        if snapshot.sweeps:
+            titles = {
+                number: f"{each.title}: {', '.join(SETTINGS[name].label for name in each.varied)}"
+                for number, each in reversed(list(snapshot.sweeps.items()))
+            }
+            number = widgets.choice("Sweep", "sweep", titles, max(titles), label_visibility="collapsed")
+            st.fragment(_results, run_every=1 if snapshot.sweeps[number].state == State.RUNNING else None)(number)
+        else:
             widgets.notice("Choose the settings to vary, and press Start. Results appear here as they finish.")
-            return
-        index = len(space.sweeps) - 1
-        if index:
-            titles = [
-                f"{n}: {', '.join(SETTINGS[name].label for name in each.varied)}"
-                for n, each in enumerate(space.sweeps, 1)
-            ]
-            index = st.selectbox("Sweep", range(index + 1), index, titles.__getitem__)
-        sweep = space.sweeps[index]
-        st.fragment(_results, run_every=None if sweep.outcome else 1)(sweep, sweep.outcome)
+        files.recently_deleted(Kind.SWEEP)
+    with st.expander("Change the settings that are not varied"):
+        widgets.mount("settings", station.frame(MAIN, markup.part("settings") + markup.part("message")))
 
 
-def _values(name: str) -> str:
-    setting, now = SETTINGS[name], widgets.workspace().recipe.texts()[name]
+def _values(name: str, base: Recipe) -> str:
+    setting = SETTINGS[name]
     with st.container(border=True, gap="xsmall"):
-        scale = "List"
-        if setting.high or name == "hidden":
-            scale = st.segmented_control(
-                setting.label, ["List", "Linear", "Log"], default="List", required=True, key=f"scale-{name}"
-            )
-        if scale == "List":
-            start = SUGGESTED.get(name) or ", ".join(setting.choices or [now])
-            return st.text_input(
-                f"{setting.label} values",
-                start,
-                key=f"values-{name}",
-                persist_state="session",
-                label_visibility="collapsed" if setting.high or name == "hidden" else "visible",
-            )
+        has_range = bool(setting.high) or name == "hidden"
+        scale = widgets.choice(setting.label, f"scale:{name}", SCALES, "list") if has_range else "list"
+        if scale == "list":
+            start = SUGGESTED.get(name) or ", ".join(setting.choices or [base.texts()[name]])
+            visibility = "collapsed" if has_range else "visible"
+            return widgets.text_box(f"{setting.label} values", f"values:{name}", start, label_visibility=visibility)
         ends = [end.strip() for end in SUGGESTED.get(name, "1, 10").split(",") if end.strip() != "0"]
         with st.container(horizontal=True, wrap=False, gap="xsmall"):
-            parts = [
-                st.text_input(part, start, key=f"{part}-{name}")
-                for part, start in (("From", ends[0]), ("To", ends[-1]), ("Count", "4"))
-            ]
-        return ":".join([scale[:3].lower(), *parts])
+            starts = {"From": ends[0], "To": ends[-1], "Count": "4"}
+            return ":".join(
+                [scale, *(widgets.text_box(part, f"{part}:{name}", start) for part, start in starts.items())]
+            )
 
 
-def _form() -> None:
-    space = widgets.workspace()
-    names = st.multiselect(
-        "Vary", [name for name in SETTINGS if name not in ("seed", "changes")], ["learning-rate", "lambda"],
-        lambda name: SETTINGS[name].label, key="vary", persist_state="session",
-    )  # fmt: skip
-    vary = {name: _values(name) for name in names}
+def _form(base: Recipe) -> None:
+    options = [name for name in SETTINGS if name not in ("seed", "changes")]
+    names, binding = widgets.remembered("vary", ["learning-rate", "lambda"])
+    st.multiselect("Vary", options, names, lambda name: SETTINGS[name].label, **binding)
+    vary = {name: _values(name, base) for name in names}
     with st.container(horizontal=True, wrap=False, gap="xsmall"):
-        seeds = st.number_input("Seeds", 1, 20, 3, help="Each combination is trained this many times.")
-        draws = st.number_input("Random draws", 0, None, 0, help="Try this many random combinations; 0 tries them all.")
-    with st.container(horizontal=True, gap="xsmall", vertical_alignment="center"):
-        settings.popover()
-        st.caption("for all that is not varied")
+        seeds = widgets.number("Seeds", "seeds", 3, 1, 20, help="Each combination is trained this many times.")
+        words = "Try this many random combinations; 0 tries them all."
+        draws = widgets.number("Random draws", "draws", 0, 0, limits.SWEEP.most, help=words)
+    st.html(markup.text(_fixed_in_words(base, names), "lab-caption"))
     with widgets.problems_shown():
-        recipes = plan(space.recipe, vary, seeds, draws)
+        recipes = plan(base, vary, seeds, draws)
         if st.button(f"Start {len(recipes)} runs", "start", type="primary", width="stretch"):
-            space.sweep(recipes, names)
+            widgets.workspace().sweep(
+                recipes, names
+            )  # Not as a callback, which might run before that of a value just typed.
+            st.rerun()
 
 
-def _results(sweep: LiveSweep, outcome: str | None) -> None:
-    widgets.sweep_progress(sweep, outcome)
-    cells, varied = list(sweep.cells), sweep.varied
-    found = sweeps.choices(cells)
+def _fixed_in_words(recipe: Recipe, varied: Sequence[str]) -> str:
+    always = ("data", "hidden", "learning-rate", "lambda", "epochs")
+    names = [name for name in dict.fromkeys([*always, *recipe.differences(Recipe())]) if name not in varied]
+    return f"Not varied: {settings_in_words(recipe, names)}; the rest as usual."
+
+
+def _rows(sweep: SweepItem) -> list[dict[str, Any]]:
+    """The varied settings and the scores, and then every other setting, so that the table explains itself."""
+    return [cell.row(sweep.varied) | cell.recipe.plain() for cell in sweep.cells]
+
+
+def _results(number: int) -> None:
+    sweep = widgets.snapshot().sweeps.get(number)
+    if sweep is None:
+        return
+    progress(sweep)
+    st.html(markup.text(_fixed_in_words(sweep.recipes[0], sweep.varied), "lab-caption"))
+    cells, varied = sweep.cells, sweep.varied
     scores, curves, table = st.tabs(["Scores", "Curves", "Table"], key="sweep-view", on_change="rerun")
     if scores.open:
         with scores:
-            _scores(sweep, found)
+            _scores(sweep, sweeps.choices(cells))
     if curves.open:
         with curves:
-            ranked = sweeps.ranked(cells)[:8]
+            ranked = {settings_in_words(each.recipe, varied): each for each in sweeps.ranked(cells)[:8]}
             st.caption("The best eight combinations: the mean over seeds, in a band from the worst seed to the best.")
-            widgets.chart("sweep-curves", charts.curves({_words(each.recipe, varied): each for each in ranked}), 380)
+            widgets.chart("sweep-curves", charts.curves(ranked), 380)
     if table.open:
         with table:
-            rows = [cell.row(varied) for cell in cells]
-            st.dataframe(rows, hide_index=True, height=340)
-            widgets.download("Table as CSV", "sweep.csv", lambda: to_csv(rows))
+            st.dataframe(_rows(sweep), hide_index=True, height=340)
+            files.download("Table as CSV", "sweep.csv", lambda: to_csv(_rows(sweep)))
     if choice := sweeps.best(cells):
-        _best(choice, varied)
-    elif cells and sweep.outcome:
+        _best(choice, sweep)
+    elif cells and sweep.state == State.FINISHED:
         widgets.notice(why_no_best(cells), problem=True)
 
 
-def _scores(sweep: LiveSweep, found: list[sweeps.Choice]) -> None:
+def _scores(sweep: SweepItem, found: list[sweeps.Choice]) -> None:
     varied, recipes = sweep.varied, sweep.recipes
     grid = np.prod([len({recipe[name] for recipe in recipes}) for name in varied]) <= len(
         {tuple(r[name] for name in varied) for r in recipes}
@@ -128,28 +144,23 @@ def _scores(sweep: LiveSweep, found: list[sweeps.Choice]) -> None:
             widgets.chart(f"sweep-{index}", figure, 360)
 
 
-def _words(recipe: Recipe, varied: list[str]) -> str:
-    return ", ".join(f"{SETTINGS[name].label} {recipe.texts()[name]}" for name in varied)
-
-
-def _best(choice: sweeps.Choice, varied: list[str]) -> None:
-    space, style = widgets.workspace(), ".2%" if choice.measure == "accuracy" else ".4g"
+def _best(choice: sweeps.Choice, sweep: SweepItem) -> None:
+    style = ".2%" if choice.measure == "accuracy" else ".4g"
 
     def said(part: str) -> str:
         if not (scores := choice.scores(part)):
             return f"This data has no {part} examples."
-        spread = f" (mean of {len(scores)} seeds, from {min(scores):{style}} to {max(scores):{style}})" * (
-            len(scores) > 1
-        )
+        spread = f" (mean of {len(scores)} seeds, from {min(scores):{style}} to {max(scores):{style}})"
+        spread = spread if len(scores) > 1 else ""
         return f"{part.title()} {choice.measure} {np.mean(scores):{style}}{spread}."
 
-    widgets.notice(f"Best: {_words(choice.recipe, varied)}. {said('validation')}")
-    with st.container(horizontal=True), widgets.problems_shown():
+    best = "Best" if sweep.state == State.FINISHED else "Best so far"
+    widgets.notice(f"{best}: {settings_in_words(choice.recipe, sweep.varied)}. {said('validation')}")
+    with st.container(horizontal=True):
         if st.button("Adopt it", type="primary", help="Make these your settings, and train them on the Draw page."):
-            space.recipe = choice.recipe
-            widgets.train_and_watch(choice.recipe, pace="Flat out")
+            widgets.attempt(widgets.train_and_watch, choice.recipe)()
             st.rerun()
         if st.button("Show the test score"):
-            st.session_state["tested"] = choice.recipe
-    if st.session_state.get("tested") == choice.recipe:
+            st.session_state["tested"] = sweep.number, choice.recipe
+    if st.session_state.get("tested") == (sweep.number, choice.recipe):
         widgets.notice(said("test"))

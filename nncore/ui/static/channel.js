@@ -1,64 +1,66 @@
-// A socket with one request in flight. Whatever happens meanwhile is sent as one request afterwards.
-import { fill } from "./slots.js";
+// The tab's socket, with one request in flight. Whatever happens meanwhile is sent as one request afterwards.
+const HEARTBEAT = 10_000; // Tells the server that the page is still being looked at.
+const LATE = 2500; // A plain request that takes this long means that the connection has gone.
 
 export class Channel {
-  constructor(view, bench, request, { poll = false, opened, closed, replied } = {}) {
-    Object.assign(this, { view, bench, request, poll, opened, closed, replied, actions: [], notBefore: 0 });
+  constructor({ request, opened, replied }) {
+    Object.assign(this, { request, opened, replied, actions: [], notBefore: 0 });
     this.connect();
+    setInterval(() => this.ask(false), HEARTBEAT);
+    document.addEventListener("visibilitychange", () => this.ask());
+    addEventListener("offline", () => this.ask()); // A server on this machine still answers.
   }
 
   connect() {
-    if (this.ended) return;
-    this.socket = new WebSocket(`${location.origin.replace("http", "ws")}/lab/live/${this.view}/${this.bench}`);
+    this.socket = new WebSocket(`${location.origin.replace("http", "ws")}/lab/live`);
     this.socket.onopen = () => {
       this.busy = false;
-      this.opened?.();
+      this.opened();
       this.ask();
     };
-    this.socket.onmessage = ({ data }) => this.receive(JSON.parse(data));
-    this.socket.onclose = () => {
-      this.closed?.();
-      setTimeout(() => this.connect(), 1000);
-    };
+    this.socket.onmessage = ({ data }) => (data === "poke" ? this.ask(false) : this.receive(JSON.parse(data)));
+    this.socket.onclose = () => this.reconnect();
+  }
+
+  reconnect() {
+    clearTimeout(this.late);
+    this.socket.onmessage = this.socket.onclose = null;
+    this.socket.close();
+    this.actions = []; // Pressed for a page that may no longer be true.
+    document.body.classList.add("lab-offline");
+    setTimeout(() => this.connect(), 1000);
   }
 
   // An urgent request goes at once; another respects the wait that the server asked for.
   ask(urgent = true, action = null) {
+    if (this.socket.readyState !== WebSocket.OPEN) return;
     if (action) this.actions.push(action);
     this.wanted = true;
     this.urgent ||= urgent;
     clearTimeout(this.timer);
-    if (this.busy || this.socket.readyState !== WebSocket.OPEN) return;
+    if (this.busy) return;
     const early = this.notBefore - performance.now();
     if (!this.urgent && early > 0) {
       this.timer = setTimeout(() => this.ask(), early);
       return;
     }
     Object.assign(this, { busy: true, wanted: false, urgent: false, sent: performance.now() });
-    this.socket.send(JSON.stringify({ visible: !document.hidden, ...this.request(), ...this.actions.shift() }));
+    const next = this.actions.shift();
+    this.socket.send(JSON.stringify({ visible: !document.hidden, ...this.request(), action: next }));
+    this.late = setTimeout(() => this.overdue(), next ? 8 * LATE : LATE);
+  }
+
+  overdue() {
+    document.body.classList.add("lab-offline");
+    this.late = setTimeout(() => this.reconnect(), 8 * LATE);
   }
 
   receive(reply) {
+    clearTimeout(this.late);
+    document.body.classList.remove("lab-offline");
     this.busy = false;
     this.notBefore = this.sent + reply.wait;
-    fill(reply.slots, `${this.bench}-`);
-    this.replied?.(reply);
-    if (this.poll || this.wanted || this.actions.length) this.ask(this.actions.length > 0);
-  }
-
-  end() {
-    this.ended = true;
-    clearTimeout(this.timer);
-    this.socket.onmessage = this.socket.onclose = null;
-    this.socket.close();
-  }
-
-  // Buttons that Python marked with data-action send it here.
-  listen(root, actions, signal) {
-    const clicked = ({ target }) => {
-      const { action, label } = target.closest("[data-action]")?.dataset ?? {};
-      if (actions.includes(action)) this.ask(true, { action, label });
-    };
-    root.addEventListener("click", clicked, { signal });
+    this.replied(reply);
+    if (this.wanted || this.actions.length) this.ask(this.actions.length > 0);
   }
 }

@@ -1,13 +1,13 @@
-// Entry point of the glue: defines the custom elements, and tells the server that the visitor is here.
-import { Channel } from "./channel.js";
-import { fill } from "./slots.js";
-import "./feed.js";
+// Entry point of the glue: it defines the custom elements, and takes what Streamlit's script has drawn.
+import "./clicks.js";
+import { pageMounted } from "./live.js";
+import { morph } from "./morph.js";
 import "./pad.js";
+import { fill } from "./slots.js";
+import "./upload.js";
 
-const here = new Channel("here", "main", () => ({}), { poll: true });
-document.addEventListener("visibilitychange", () => here.ask());
-
-export function mounted(slots) {
+export function mounted(host, slots) {
+  morph(host, host.source);
   fill(slots);
-  document.dispatchEvent(new Event("lab-rerun"));
+  if (host.querySelector("lab-part")) pageMounted();
 }

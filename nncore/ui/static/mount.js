@@ -4,6 +4,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
   const host = parentElement.querySelector(".lab") ?? parentElement.appendChild(document.createElement("div"));
   host.className = "lab";
   host.tell = (value) => setTriggerValue("event", value);
-  if (host.source !== html) host.innerHTML = host.source = html;
-  import(`${location.origin}/lab/static/lab.js`).then((lab) => lab.mounted(slots));
+  if (!host.source) host.innerHTML = html;
+  host.source = html;
+  import(`${location.origin}/lab/static/lab.js`).then((lab) => lab.mounted(host, slots));
 }

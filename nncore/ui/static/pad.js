@@ -1,35 +1,33 @@
-// <lab-pad bench="..."> is the canvas's companion. By itself the canvas reports 200 ms after a stroke and
-// forgets its ink with the page; this streams the pen to Python, and redraws the ink when the canvas returns.
-import { Channel } from "./channel.js";
+// <lab-pad> takes the pen's movements. It streams them to Python, and has the drawable canvas, which lies on top
+// of it, paint them. By itself the canvas has one size, follows whichever finger came first, reports 200 ms after
+// a stroke, and forgets its ink with the page.
+import { ink } from "./ink.js";
 
-let strokes = []; // Outlives any one page.
+const SIDE = 280;
+const MOVED = 4; // A pointer that has not gone this far may be a resting thumb.
+const TAP = 300; // Milliseconds. A touch that is shorter makes a dot.
 
 class Pad extends HTMLElement {
   connectedCallback() {
     const { signal } = (this.listeners = new AbortController());
-    const panel = this.closest(".lab");
-    const request = () => {
-      const changed = this.changed;
-      this.changed = false;
-      return { drawing: this.down, ...(changed && { strokes }) };
-    };
-    this.down = false;
-    this.channel = new Channel("pad", this.getAttribute("bench"), request, {
-      opened: () => (this.changed = true),
-      replied: () => panel.classList.remove("offline"),
-      closed: () => panel.classList.add("offline"),
-    });
-    this.channel.listen(panel, ["teach", "unteach"], signal);
-    for (const name of ["lab-network", "lab-rerun"]) document.addEventListener(name, () => this.channel.ask(false), { signal });
-    this.querySelector(".undo").onclick = () => this.replace(strokes.slice(0, -1));
-    this.querySelector(".clear").onclick = () => this.replace([]);
+    this.waiting = new Map(); // Pointers that are down, but have not moved yet.
+    this.addEventListener("pointerdown", (event) => this.press(event), { signal });
+    this.addEventListener("pointermove", (event) => this.move(event), { signal });
+    for (const name of ["pointerup", "pointercancel"]) this.addEventListener(name, (event) => this.lift(event), { signal });
+    document.addEventListener("click", ({ target }) => {
+      if (target.matches(".undo")) ink.replace(ink.gestures?.slice(0, -1) ?? []);
+      if (target.matches(".clear")) ink.replace([]);
+    }, { signal });
+    ink.onReplace = () => this.repaint();
+    (this.resizes = new ResizeObserver(() => this.placeCanvas())).observe(this);
     this.watch();
   }
 
   disconnectedCallback() {
     clearTimeout(this.timer);
     this.listeners.abort();
-    this.channel.end();
+    this.resizes.disconnect();
+    ink.penDown = false;
   }
 
   // The canvas mounts later than this, in a shadow root, and Streamlit may mount it anew.
@@ -37,68 +35,106 @@ class Pad extends HTMLElement {
     if (!this.canvas?.isConnected) {
       const roots = [...document.querySelectorAll(".st-key-canvas *")].map((element) => element.shadowRoot);
       this.canvas = roots.map((root) => root?.querySelector(".upper-canvas")).find(Boolean);
-      if (this.canvas) this.adopt(this.canvas);
+      this.toolbar = this.canvas?.getRootNode().querySelector(".dc-toolbar");
+      if (this.toolbar) this.toolbar.style.display = "none"; // Undo and Clear replace it.
+      if (this.canvas && ink.strokes.length) this.repaint();
     }
-    this.timer = setTimeout(() => this.watch(), this.canvas ? 300 : 10);
+    this.placeCanvas();
+    this.timer = setTimeout(() => this.watch(), this.canvas ? 200 : 10);
   }
 
-  // Listens to the same events as Fabric, so that both see the same strokes.
-  adopt(canvas) {
-    const options = { signal: this.listeners.signal, capture: true };
-    this.toolbar = canvas.getRootNode().querySelector(".dc-toolbar");
-    this.toolbar.style.visibility = "hidden"; // It cannot be reached by touch; Undo and Clear replace it.
-    canvas.setAttribute("aria-label", "Drawing pad");
-    const move = (event) => {
-      if (!this.down || this.replaying) return;
-      const { clientX, clientY } = event.touches?.[0] ?? event;
-      const { left, top } = canvas.getBoundingClientRect();
-      strokes.at(-1).push([Math.round(10 * (clientX - left)) / 10, Math.round(10 * (clientY - top)) / 10]);
-      this.report(false);
-    };
-    const press = (event) => {
-      if (this.replaying || this.down || event.button) return;
-      this.down = true;
-      strokes.push([]);
-      move(event);
-    };
-    const lift = (event) => {
-      if (!this.down || event.button || event.touches?.length) return;
-      this.down = false;
-      this.report(true);
-    };
-    for (const name of ["mousedown", "touchstart"]) canvas.addEventListener(name, press, options);
-    for (const name of ["mousemove", "touchmove"]) document.addEventListener(name, move, options);
-    for (const name of ["mouseup", "touchend", "touchcancel"]) document.addEventListener(name, lift, options);
-    if (strokes.length) this.replace(strokes);
-    else this.report(true);
+  placeCanvas() {
+    const frame = document.querySelector(".st-key-canvas");
+    if (!frame?.offsetParent) return;
+    const here = this.getBoundingClientRect();
+    const origin = frame.offsetParent.getBoundingClientRect();
+    frame.inert = true;
+    frame.style.transform = `translate(${here.x - origin.x}px, ${here.y - origin.y}px) scale(${here.width / frame.offsetWidth})`;
   }
 
-  report(urgent) {
-    this.changed = true;
-    document.querySelector(".st-key-canvas")?.toggleAttribute("data-inked", strokes.length > 0);
-    this.channel.ask(urgent);
+  point({ clientX, clientY }) {
+    const { x, y, width } = this.getBoundingClientRect();
+    return [clientX - x, clientY - y].map((distance) => Math.round((10 * SIDE * distance) / width) / 10);
+  }
+
+  press(event) {
+    if (event.button) return;
+    this.setPointerCapture(event.pointerId);
+    this.waiting.set(event.pointerId, { point: this.point(event), time: event.timeStamp });
+  }
+
+  move(event) {
+    const point = this.point(event);
+    const start = this.waiting.get(event.pointerId)?.point;
+    if (!ink.penDown && start && Math.hypot(point[0] - start[0], point[1] - start[1]) >= MOVED) this.begin(event.pointerId);
+    if (!ink.penDown || event.pointerId !== this.pen) return;
+    this.extend(point);
+    ink.report(false);
+  }
+
+  lift(event) {
+    const still = this.waiting.get(event.pointerId);
+    const tapped = still && event.type === "pointerup" && (event.pointerType !== "touch" || event.timeStamp - still.time < TAP);
+    if (tapped && !ink.penDown) this.begin(event.pointerId);
+    this.waiting.delete(event.pointerId);
+    if (!ink.penDown || event.pointerId !== this.pen) return;
+    this.endStroke();
+    ink.penDown = false;
+    ink.report(true);
+  }
+
+  begin(pointer) {
+    (ink.gestures ??= []).push([]);
+    ink.penDown = true;
+    this.pen = pointer;
+    this.extend(this.waiting.get(pointer).point);
+    this.waiting.delete(pointer);
+  }
+
+  // Ink exists only on the pad: a stroke ends at the edge, and a new one begins where the pen comes back.
+  extend(point) {
+    const inside = point.every((at) => at >= 0 && at <= SIDE);
+    if (inside && !this.stroke) {
+      ink.gestures.at(-1).push((this.stroke = [point]));
+      this.paint("mousedown", point);
+    } else if (this.stroke) {
+      this.stroke.push(inside ? point : atEdge(this.stroke.at(-1), point));
+      this.paint("mousemove", this.stroke.at(-1));
+      if (!inside) this.endStroke();
+    }
+  }
+
+  endStroke() {
+    if (this.stroke) this.paint("mouseup", this.stroke.at(-1));
+    this.stroke = null;
+  }
+
+  paint(name, [x, y]) {
+    if (!this.canvas) return;
+    const box = this.canvas.getBoundingClientRect();
+    const at = { clientX: box.x + (x * box.width) / SIDE, clientY: box.y + (y * box.height) / SIDE };
+    this.canvas.dispatchEvent(new MouseEvent(name, { ...at, bubbles: true, composed: true }));
   }
 
   // Wipes the canvas with its own button, then draws the strokes as a mouse would.
-  replace(wanted) {
-    strokes = [...wanted];
-    this.report(true);
+  repaint() {
+    this.endStroke();
+    ink.penDown = false;
     this.toolbar?.querySelector('[aria-label^="Reset"]').click();
     clearTimeout(this.replay);
     this.replay = setTimeout(() => {
-      if (!this.canvas || this.down) return;
-      const { left, top } = this.canvas.getBoundingClientRect();
-      const send = (name, [x, y]) =>
-        this.canvas.dispatchEvent(new MouseEvent(name, { clientX: left + x, clientY: top + y, bubbles: true, composed: true }));
-      this.replaying = true;
-      for (const stroke of wanted) {
-        send("mousedown", stroke[0]);
-        stroke.slice(1).forEach((point) => send("mousemove", point));
-        send("mouseup", stroke.at(-1));
+      for (const stroke of ink.strokes) {
+        stroke.forEach((point, index) => this.paint(index ? "mousemove" : "mousedown", point));
+        if (stroke !== this.stroke) this.paint("mouseup", stroke.at(-1));
       }
-      this.replaying = false;
     });
   }
+}
+
+// Where the line from a point on the pad to one beyond it crosses the edge.
+function atEdge(from, to) {
+  const shares = to.map((at, axis) => (at < 0 || at > SIDE ? ((at < 0 ? 0 : SIDE) - from[axis]) / (at - from[axis]) : 1));
+  return from.map((at, axis) => at + Math.min(...shares) * (to[axis] - at));
 }
 
 customElements.define("lab-pad", Pad);

@@ -2,39 +2,20 @@
 const contents = new Map();
 let plotly;
 
-export function fill(slots, prefix = "") {
+export function fill(slots) {
   for (const [name, content] of Object.entries(slots)) {
-    contents.set(prefix + name, content);
-    document.querySelectorAll(`lab-slot[name="${prefix}${name}"]`).forEach((slot) => slot.paint());
+    contents.set(name, content);
+    document.querySelectorAll(`lab-slot[name="${name}"]`).forEach((slot) => slot.paint());
   }
 }
 
-// Starting Plotly blocks the page for half a second. Beside a pad it waits for a pause in the drawing,
-// or until the visitor reaches for something else.
-function quietMoment() {
-  return new Promise((resolve) => {
-    if (!document.querySelector("lab-pad")) return resolve();
-    const listeners = new AbortController();
-    const done = () => (listeners.abort(), resolve());
-    let timer = setTimeout(done, 1500);
-    const noticed = ({ target, buttons, type }) => {
-      const atPad = target.closest?.(".st-key-canvas, lab-pad");
-      if (!atPad && !buttons && target.closest?.("button")) return done();
-      if (!atPad && type !== "pointerup") return;
-      clearTimeout(timer);
-      if (!buttons) timer = setTimeout(done, 1500);
-    };
-    for (const name of ["pointerdown", "pointermove", "pointerup"]) addEventListener(name, noticed, { signal: listeners.signal });
-  });
-}
-
 function loadPlotly() {
-  return (plotly ??= quietMoment().then(() => new Promise((resolve) => {
+  return (plotly ??= new Promise((resolve) => {
     const script = Object.assign(document.createElement("script"), { src: "/lab/plotly.js" });
     script.onload = () => resolve(window.Plotly);
     script.onerror = () => (plotly = null);
     document.head.append(script);
-  })));
+  }));
 }
 
 class Slot extends HTMLElement {

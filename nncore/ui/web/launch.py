@@ -1,15 +1,19 @@
 """`digitlab serve`: runs app.py under uvicorn."""
 
 import contextlib
+import os
 import runpy
 import socket
 import threading
 import tomllib
 import webbrowser
+from pathlib import Path
 from typing import Any
 
 from nncore.data.bundled import HOME
 from nncore.errors import InputError
+from nncore.lab.home import VARIABLE, Home
+from nncore.ui.web.addresses import TOKEN, address_of, is_loopback, single_use_token
 
 FIRST_PORT = 8501
 
@@ -35,27 +39,27 @@ def _flattened(table: dict[str, Any], prefix: str = "") -> dict[str, Any]:
     return options
 
 
-def launch(host: str, port: int | None, browser: bool) -> None:
+def launch(host: str, port: int | None, browser: bool, home: Path | None = None) -> None:
+    """`home` is the folder in which work is kept, if not the usual one."""
+    os.environ[VARIABLE] = str(Home(home).folder)  # A folder that cannot be used is refused here, with a sentence.
     listener = _listen(host, port)
     port = listener.getsockname()[1]
-    shown = "localhost" if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
-    url = f"http://{shown}:{port}"
     if browser:  # Its request waits on the socket, so the browser starts up while the server does.
+        url = f"{address_of(host, port)}/?{TOKEN}={single_use_token()}"
         threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
 
     import uvicorn
     from streamlit.web.bootstrap import load_config_options
-
-    from nncore.ui.web.server import is_loopback
 
     # As `streamlit run` passes its flags, so that neither a stray config file nor the environment undoes them.
     options = _flattened(tomllib.loads((HOME / ".streamlit" / "config.toml").read_text()))
     load_config_options(options | {"server.address": host, "server.port": port})
     app = runpy.run_path(str(HOME / "app.py"))["app"]
 
-    print(f"Digit Lab is at {url}  (Ctrl-C stops it)", flush=True)
     if not is_loopback(host):
-        print(f"It is open, without a password, to everyone who can reach port {port} of this machine.", flush=True)
+        print(
+            f"The app is open, without a password, to everyone who can reach port {port} of this machine.", flush=True
+        )
     config = uvicorn.Config(
         app,
         log_level="warning",

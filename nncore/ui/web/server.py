@@ -1,104 +1,35 @@
-"""What the app adds to Streamlit's web server: a guard, the live sockets, and its own static files."""
+"""What the app adds to Streamlit's server: a guard, the lab, its sockets and transfers, and its own static files."""
 
-import asyncio
 import contextlib
 import gc
 import gzip
 import importlib
 import importlib.util
-import ipaddress
-import multiprocessing
-import secrets
+import sys
 import threading
 from collections.abc import AsyncIterator
 from functools import cache
 from pathlib import Path
-from urllib.parse import urlsplit
 
-import msgspec
 import streamlit as st
-from starlette.datastructures import MutableHeaders
+from joblib import cpu_count
 from starlette.middleware import Middleware
-from starlette.requests import HTTPConnection, Request
-from starlette.responses import PlainTextResponse, Response
+from starlette.requests import Request
+from starlette.responses import Response
 from starlette.routing import Mount, Route, WebSocketRoute
 from starlette.staticfiles import StaticFiles
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
-from starlette.websockets import WebSocket, WebSocketDisconnect
 from threadpoolctl import threadpool_limits
 
 from nncore.data.bundled import bundled
-from nncore.errors import InputError
-from nncore.lab import visitors
+from nncore.lab.home import Home
+from nncore.lab.lab import Lab
 from nncore.ui.components.widgets import STATIC
-from nncore.ui.web import sockets
+from nncore.ui.web import current, sockets, transfers
+from nncore.ui.web.addresses import TOKEN, address_of
+from nncore.ui.web.guard import Guard
 
-
-def is_loopback(host: str | None) -> bool:
-    try:
-        return host == "localhost" or ipaddress.ip_address(host or "").is_loopback
-    except ValueError:
-        return False
-
-
-class Guard:
-    """Turns other sites away, and gives each browser its secret.
-
-    Streamlit would accept any Host, and on seeing a foreign Origin would ask an outside host for this
-    machine's address. Neither request gets that far.
-    """
-
-    def __init__(self, app: ASGIApp) -> None:
-        self.app = app
-        self.uploads = asyncio.Semaphore(2)  # Streamlit holds each upload in memory.
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] == "lifespan":
-            return await self.app(scope, receive, send)
-        request = HTTPConnection(scope)
-        if not self._is_ours(request.headers.get("host", ""), request.headers.get("origin")):
-            if scope["type"] == "websocket":
-                return await WebSocket(scope, receive, send).close()
-            return await PlainTextResponse("This address is not served.", 403)(scope, receive, send)
-
-        async def send_with_cookie(message: Message) -> None:
-            if message["type"] == "http.response.start":
-                headers = MutableHeaders(scope=message)
-                if headers.get("content-type", "").startswith("text/html") or message["status"] == 304:
-                    cookie = f"{visitors.COOKIE}={secrets.token_urlsafe(32)}; Path=/; HttpOnly; SameSite=Lax"
-                    headers.append("set-cookie", cookie)
-            await send(message)
-
-        async with self.uploads if scope.get("method") == "PUT" else contextlib.nullcontext():
-            return await self.app(scope, receive, send if visitors.secret_in(request.cookies) else send_with_cookie)
-
-    @staticmethod
-    def _is_ours(host: str, origin: str | None) -> bool:
-        try:
-            private = is_loopback(st.get_option("server.address"))
-            return (not private or is_loopback(urlsplit(f"//{host}").hostname)) and (
-                not origin or urlsplit(origin).netloc == host
-            )
-        except ValueError:
-            return False
-
-
-async def live(socket: WebSocket) -> None:
-    """One reply for each request. The browser keeps one request in flight, so nothing can pile up."""
-    secret, kind = visitors.secret_in(socket.cookies), sockets.VIEWS.get(socket.path_params["view"])
-    if not secret or not kind:
-        return await socket.close()
-    await socket.accept()
-    with contextlib.suppress(WebSocketDisconnect, msgspec.DecodeError, InputError, KeyError):
-        workspace = visitors.workspace_of(secret, looking=False)
-        view = kind(workspace, socket.path_params["bench"])
-        while True:
-            request = msgspec.json.decode(await socket.receive_text(), type=sockets.Request)
-            if visitors.workspace_of(secret, request.visible) is not workspace:
-                break
-            await socket.send_text(msgspec.json.encode(await view.reply(request)).decode())
-    with contextlib.suppress(RuntimeError, WebSocketDisconnect):  # Already closed.
-        return await socket.close()
+OPEN_FILES = 8192
+MOST_WORKERS = 8  # Each holds its own copy of the data.
 
 
 @cache
@@ -123,27 +54,39 @@ def _warm_up() -> None:
     gc.freeze()  # Later collections need not look at all this again.
 
 
+def _allow_many_sockets() -> None:
+    """macOS starts a process with room for 256 open files, which a class uses up. It may ask for more."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = OPEN_FILES if hard == resource.RLIM_INFINITY else min(OPEN_FILES, hard)
+        if soft != resource.RLIM_INFINITY and soft < wanted:
+            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
+
+
 @contextlib.asynccontextmanager
 async def lifespan(app: object) -> AsyncIterator[None]:
-    async def keep_tidy() -> None:
-        while True:
-            await asyncio.sleep(5)
-            await asyncio.to_thread(visitors.tidy)
-
-    threadpool_limits(1)  # Several trainers that each use all cores are far slower than with one each.
+    _allow_many_sockets()
+    threadpool_limits(1)  # The other cores are the workers'.
     threading.Thread(target=_warm_up, name="warm-up", daemon=True).start()
-    tidying = asyncio.create_task(keep_tidy())
+    address = address_of(st.get_option("server.address") or "localhost", st.get_option("server.port"))
+    lab = Lab(Home(), min(cpu_count(), MOST_WORKERS), address)
+    current.set_lab(lab)
+    print(f"Digit Lab is at {address}/?{TOKEN}={lab.home.key}  (Ctrl-C stops it)")
+    print(f"That link opens your own work, which is kept in {lab.home.folder}. Keep it to yourself.", flush=True)
     try:
         yield
     finally:
-        tidying.cancel()
-        visitors.close_all()
-        for worker in multiprocessing.active_children():
-            worker.terminate()
+        current.set_lab(None)
+        lab.close()
 
 
 ROUTES = [
-    WebSocketRoute("/lab/live/{view}/{bench}", live),
+    WebSocketRoute("/lab/live", sockets.live),
+    Route("/lab/upload", transfers.upload, methods=["PUT"]),
+    Route("/lab/download/{token}", transfers.download),
+    Route(transfers.WORKSPACE_ADDRESS, transfers.download_workspace),
     Route("/lab/plotly.js", plotly_js),
     Mount("/lab/static", StaticFiles(directory=STATIC)),
 ]

@@ -1,0 +1,68 @@
+"""The folder in which everyone's work is kept, and the key that shows who its owner is."""
+
+import hashlib
+import os
+import secrets
+import shutil
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import platformdirs
+from filelock import FileLock
+
+from nncore import limits
+from nncore.errors import InputError
+from nncore.files import write_bytes, writing
+from nncore.lab.store import Store
+
+VARIABLE = "DIGITLAB_HOME"
+OWNER = "owner"  # The visitor who started the app. Guests are known by a digest of their secret.
+
+
+class Home:
+    def __init__(self, folder: Path | None = None) -> None:
+        chosen = folder or os.environ.get(VARIABLE) or platformdirs.user_data_dir("digitlab", appauthor=False)
+        self.folder = Path(chosen).expanduser().resolve()
+        private = self.folder / "workspaces"
+        with writing(self.folder):
+            self.folder.mkdir(parents=True, exist_ok=True)
+            private.mkdir(mode=0o700, exist_ok=True)
+            with FileLock(private / "key.lock"):  # Two servers may start at once.
+                if not (private / "key").exists():
+                    write_bytes(private / "key", secrets.token_urlsafe(32).encode())
+            self.key = (private / "key").read_text("ascii").strip()
+        self._workspaces = private
+
+    @staticmethod
+    def guest(secret: str) -> str:
+        """The folder's name must not give the secret away."""
+        return hashlib.sha256(secret.encode()).hexdigest()[:32]
+
+    def workspace(self, visitor: str) -> Path:
+        return self._workspaces / visitor
+
+    def note_visit(self, visitor: str, address: str) -> None:
+        """The file's date is that of the visit. It holds the address, for a second server to point to."""
+        with suppress(OSError):
+            (self.workspace(visitor) / "visited").write_text(address, "utf-8")
+
+    def last_address(self, visitor: str) -> str:
+        with suppress(OSError):
+            return (self.workspace(visitor) / "visited").read_text("utf-8")
+        return ""
+
+    def guest_sizes(self) -> dict[str, int]:
+        """Each guest's bytes on disk. Those who have been away for too long are removed first."""
+        sizes = {}
+        for folder in self._workspaces.iterdir():
+            if folder.is_dir() and folder.name != OWNER:
+                with suppress(OSError, InputError):  # It is in use, or changed while it was counted.
+                    files = [file.stat() for file in folder.rglob("*") if file.is_file() and file.name != "lock"]
+                    last_used = max((file.st_mtime for file in files), default=folder.stat().st_mtime)
+                    sizes[folder.name] = sum(file.st_size for file in files)
+                    if time.time() - last_used > limits.KEPT_DAYS * limits.DAY:
+                        Store(folder).close()
+                        shutil.rmtree(folder)
+                        del sizes[folder.name]
+        return sizes

@@ -1,0 +1,143 @@
+"""Adding a restored workspace to the present one: nothing twice, and under its old number wherever that is free."""
+
+import itertools
+from collections import Counter
+from collections.abc import Container
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from nncore.lab.items import DataItem, DrawingItem, Item, Key, Kind, NetworkItem, RunItem, SweepItem
+from nncore.lab.snapshot import Snapshot, Station
+from nncore.models.model import Model
+from nncore.models.teaching import same_drawing
+from nncore.recipes.recipe import Recipe
+
+_NOUNS = {Kind.DATA: "data set", Kind.DRAWING: "taught drawing"}
+
+
+class Merged(NamedTuple):
+    snapshot: Snapshot
+    added: dict[Key, Key]  # Each new item's key in the file, and its key now.
+    message: str
+
+
+def unused(name: str, taken: Container[str]) -> str:
+    """The name itself or, if it is taken, the first of "name (2)", "name (3)" and so on that is not."""
+    candidates = itertools.chain([name], (f"{name} ({number})" for number in itertools.count(2)))
+    return next(candidate for candidate in candidates if candidate not in taken)
+
+
+def merge(present: Snapshot, restored: Snapshot) -> Merged:
+    merged = present
+    added: dict[Key, Key] = {}
+    keys: dict[Key, Key] = {}
+    data_names: dict[str, str] = {}
+    back = []  # Those that had been deleted here.
+    # Data comes first, as recipes must follow its name. Then by number, so that the order is kept.
+    for old in sorted(restored.items.values(), key=lambda item: (item.kind != Kind.DATA, item.key)):
+        item = _with_data_names(old, data_names)
+        twin = next((each for each in present.items.values() if _contains(each, item)), None)
+        if twin:
+            item = twin
+            back += [twin] if twin.key in present.deleted else []
+        else:
+            item = _fitted(item, merged)
+            merged, added[old.key] = merged.with_item(item), item.key
+        keys[old.key] = item.key
+        if isinstance(old, DataItem) and isinstance(item, DataItem):
+            data_names[old.name] = item.name
+    for key in added.values():
+        network = merged.items[key]
+        if isinstance(network, NetworkItem) and network.teaching:
+            teaching = replace(network.teaching, base_key=_key_now(network.teaching.base_key, keys))
+            merged = merged.with_item(replace(network, teaching=teaching))
+    still_deleted = {key: when for key, when in merged.deleted.items() if key not in {item.key for item in back}}
+    merged = replace(merged, deleted=still_deleted)
+
+    if not present.items:  # Nothing here can be disturbed, so the pages come back as they were too.
+        run_numbers = {old.number: new.number for old, new in keys.items() if old.kind == Kind.RUN}
+        stations = {
+            name: Station(_key_now(shown, keys), run_numbers.get(run or 0))
+            for name, (shown, run) in restored.stations.items()
+        }
+        settings = _recipe_with(restored.settings, data_names)
+        merged = replace(merged, settings=settings, pace=restored.pace, stations=stations)
+        if not present.last_numbers:
+            last = {
+                kind: max(restored.next_number(kind), merged.next_number(kind)) - 1 for kind in restored.last_numbers
+            }
+            merged = replace(merged, choices=restored.choices, last_numbers=last)
+    message = _message(added, [item.key for item in back], len(keys), data_names, settings_too=not present.items)
+    return Merged(merged, added, message)
+
+
+def _key_now(key: Key | None, keys: dict[Key, Key]) -> Key | None:
+    return key if key is None or key.kind == Kind.READY_MADE else keys.get(key)
+
+
+def _recipe_with(recipe: Recipe, data_names: dict[str, str]) -> Recipe:
+    name = data_names.get(recipe.data, recipe.data)
+    return recipe if name == recipe.data else recipe.but(data=name)
+
+
+def _with_data_names(item: Item, names: dict[str, str]) -> Item:
+    def renamed(model: Model) -> Model:
+        return replace(model, recipe=_recipe_with(model.recipe, names))
+
+    if isinstance(item, RunItem):
+        return replace(item, model=renamed(item.model))
+    if isinstance(item, NetworkItem):
+        teaching = item.teaching and replace(item.teaching, base=renamed(item.teaching.base))
+        return replace(item, model=renamed(item.model), teaching=teaching)
+    if isinstance(item, SweepItem):
+        recipes = tuple(_recipe_with(recipe, names) for recipe in item.recipes)
+        done = {index: replace(cell, recipe=recipes[index]) for index, cell in item.done.items()}
+        return replace(item, recipes=recipes, done=done)
+    return item
+
+
+def _fitted(item: Item, snapshot: Snapshot) -> Item:
+    """With a number that was never used here, and a name that is not taken."""
+    item = replace(item, number=max(item.number, snapshot.next_number(item.kind)))
+    if isinstance(item, DataItem):
+        return replace(item, name=unused(item.name, snapshot.data_names()))
+    if isinstance(item, NetworkItem):
+        return replace(item, name=unused(item.name, snapshot.network_names()))
+    return item
+
+
+def _contains(here: Item, item: Item) -> bool:
+    """Whether `here` is that item, perhaps further on. Curves hold times, so two runs' never match by chance."""
+    if isinstance(here, RunItem) and isinstance(item, RunItem):
+        same_curves = here.history[: len(item.history)] == item.history
+        return same_curves and here.recipe.but(changes=()) == item.recipe.but(changes=())
+    if isinstance(here, SweepItem) and isinstance(item, SweepItem):
+        return here.recipes == item.recipes and all(here.done.get(index) == cell for index, cell in item.done.items())
+    if isinstance(here, NetworkItem) and isinstance(item, NetworkItem):
+        same_weights = np.array_equal(here.model.network.parameters, item.model.network.parameters)
+        return same_weights and here.name.startswith(item.name)
+    if isinstance(here, DataItem) and isinstance(item, DataItem):
+        return here.digest == item.digest and here.name.startswith(item.name)
+    return isinstance(here, DrawingItem) and isinstance(item, DrawingItem) and same_drawing(here.taught, item.taught)
+
+
+def _message(added: dict[Key, Key], back: list[Key], total: int, data_names: dict[str, str], settings_too: bool) -> str:
+    counts = Counter(key.kind for key in [*added, *back])
+    parts = [f"{count} {_NOUNS.get(kind, kind)}{'' if count == 1 else 's'}" for kind, count in counts.items()]
+    parts += ["the settings"] if settings_too else []
+    sentences = [f"Restored {', '.join(parts)}." if parts else "All of that is here already."]
+    if parts and (same := total - counts.total()):
+        sentences.append(f"{same} more {'was' if same == 1 else 'were'} here already.")
+    moves = [
+        f"{old.kind} {old.number} is now {new.kind} {new.number}"
+        for old, new in added.items()
+        if old != new and old.kind in (Kind.RUN, Kind.SWEEP)
+    ]
+    moves += [f"{old} is now {new}" for old, new in data_names.items() if old != new]
+    if moves:
+        sentences.append(f"As some numbers or names were taken, {', '.join(moves)}.")
+    if parts and not settings_too:
+        sentences.append("Your present settings were kept.")
+    return " ".join(sentences)

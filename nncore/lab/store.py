@@ -1,0 +1,105 @@
+"""A workspace's folder on disk, which one process at a time may have open.
+
+Every file is replaced whole, and the index only names items that are already there. So wherever the
+process is killed, the folder holds a workspace that once was.
+"""
+
+import contextlib
+import secrets
+import shutil
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from nncore.errors import InputError
+from nncore.files import reading, write_bytes, writing
+from nncore.lab import layout
+from nncore.lab.items import Item, Key
+from nncore.lab.snapshot import Snapshot
+
+RECEIVED = "received"  # The name of an uploaded file, in its own scratch folder.
+
+
+class OpenElsewhere(InputError):  # noqa: N818
+    """Another server has the workspace open."""
+
+
+class Store:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._saved: dict[Key, Item] = {}
+        self._index = layout.index_file(Snapshot())
+        self._lock = FileLock(folder / "lock", thread_local=False)
+        with writing(folder):
+            folder.mkdir(parents=True, exist_ok=True)
+            try:
+                self._lock.acquire(blocking=False)
+            except Timeout:
+                raise OpenElsewhere("Your work is open in another Digit Lab that uses the same folder.") from None
+        shutil.rmtree(folder / "scratch", ignore_errors=True)
+
+    def close(self) -> None:
+        shutil.rmtree(self.folder / "scratch", ignore_errors=True)
+        self._lock.release()
+
+    def scratch(self) -> Path:
+        """A new, empty folder for files on their way in. It is on the same disk, so moving them costs nothing."""
+        folder = self.folder / "scratch" / secrets.token_hex(8)
+        with writing(folder):
+            folder.mkdir(parents=True)
+        return folder
+
+    def scratch_size(self) -> int:
+        size = 0
+        for file in self.folder.glob("scratch/*/*"):
+            with contextlib.suppress(OSError):  # It has just been removed.
+                size += file.stat().st_size
+        return size
+
+    def received(self, token: str) -> Path:
+        """The uploaded file that the browser was given this token for."""
+        file = self.folder / "scratch" / token / RECEIVED
+        if not token.isalnum() or not file.is_file():
+            raise InputError("The upload did not arrive; please try again.")
+        return file
+
+    def load(self) -> tuple[Snapshot, list[str]]:
+        """The workspace, and a sentence for each item that could not be read. Its files are left where they are."""
+        if not (self.folder / layout.INDEX).exists():
+            return Snapshot(), []
+        with reading("Your saved work"):
+            snapshot, keys = layout.read_index(self.folder)
+        problems = []
+        for key in keys:
+            try:
+                with reading(f"The saved {key.kind} {key.number}"):
+                    snapshot = snapshot.with_item(layout.read_item(self.folder, key))
+            except InputError as error:
+                problems.append(f"{error} Its files are still in the folder {layout.folder_of(key)} of your workspace.")
+        snapshot = snapshot.without([])  # Forgets the deletion of any item that is missing.
+        self._saved, self._index = dict(snapshot.items), layout.index_file(snapshot)
+        return snapshot, problems
+
+    def save(self, snapshot: Snapshot) -> None:
+        """Writes what differs from the last time. After an InputError, calling it again takes up what is left."""
+        for key, item in snapshot.items.items():
+            if self._saved.get(key) is not item:
+                for name, data in layout.item_files(item, self._saved.get(key)):
+                    with writing(self.folder):
+                        (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
+                    write_bytes(self.folder / name, data)
+                self._saved[key] = item
+        index = layout.index_file(snapshot)
+        if index != self._index:
+            write_bytes(self.folder / layout.INDEX, index)
+            self._index = index
+        for key in set(self._saved) - set(snapshot.items):
+            shutil.rmtree(self.folder / layout.folder_of(key), ignore_errors=True)
+            del self._saved[key]
+
+    def take_in(self, source: Path, name: str) -> None:
+        """Moves a file from `scratch` to its place."""
+        target = self.folder / name
+        with writing(target):
+            target.parent.mkdir(parents=True, exist_ok=True)
+            source.replace(target)

@@ -1,0 +1,144 @@
+"""What workers do: train a run while someone watches, train one run of a sweep, or call a function."""
+
+import time
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from nncore.data.bundled import bundled
+from nncore.data.dataset import Dataset
+from nncore.data.store import open_dataset
+from nncore.engine.arrays import Array
+from nncore.engine.backprop import gradient_of
+from nncore.engine.network import Network
+from nncore.gradients.check import check, error_by_epsilon
+from nncore.gradients.mistakes import backward_with
+from nncore.gradients.report import GradientReport
+from nncore.lab.worker import Turn
+from nncore.models.checking import problem_for
+from nncore.models.model import Model, architecture_for
+from nncore.recipes.recipe import Recipe
+from nncore.training.progress import Point, Progress
+from nncore.training.run import Run
+from nncore.training.states import State
+from nncore.training.sweep import Cell
+from nncore.training.training import Checkpoint, Training, Watcher
+
+MEASURING_SHARE = 0.2  # The most of a run's time that goes to measuring it for the curves.
+
+
+class DataSource(NamedTuple):
+    """Where any process can find a data set: it is bundled, or in that folder."""
+
+    name: str
+    folder: Path | None = None
+
+    def open(self) -> Dataset:
+        return _open_stored(self.folder, self.name) if self.folder else bundled(self.name)
+
+
+_open_stored = lru_cache(4)(open_dataset)  # Each holds a file open.
+
+
+def close_stored_data() -> None:
+    _open_stored.cache_clear()
+
+
+class Command(NamedTuple):
+    """What a run is to do in its next turn."""
+
+    recipe: Recipe  # With any changes made since the last.
+    last_step: int
+    must_measure: bool
+
+
+class Report(NamedTuple):
+    """What a run did in its turn."""
+
+    step: int
+    steps: int
+    points: list[Point]
+    kept: Progress | None  # The network to show, if there is a newer one.
+    checkpoint: Checkpoint | None  # At `kept`, unless the run has ended.
+    outcome: State | None = None
+
+
+class _TakingTurns(Watcher):
+    def __init__(self, turn: Turn) -> None:
+        self._turn = turn
+
+    def between_steps(self, training: Training) -> None:
+        self._turn.give_way()
+
+    within_step = between_steps
+
+
+class _Steered(Watcher):
+    """Follows each turn's Command, and ends the turn with a Report."""
+
+    def __init__(self, turn: Turn, points: list[Point]) -> None:
+        self._turn, self._points = turn, points
+        self._next_measure = 0.0  # In the run's own seconds.
+
+    def between_steps(self, training: Training) -> None:
+        command: Command = self._turn.message
+        if training.step >= command.last_step or self._turn.is_over:
+            wanted = command.must_measure or training.seconds >= self._next_measure
+            self._hand_back(training, self._measure(training) if wanted else None)
+        training.recipe, training.next_look = self._turn.message.recipe, self._turn.message.last_step
+
+    def within_step(self, training: Training) -> None:
+        if self._turn.is_over:
+            self._hand_back(training, None)
+
+    def _measure(self, training: Training) -> Progress | None:
+        began = time.perf_counter()
+        progress = training.measure()
+        spent = time.perf_counter() - began
+        # A paced run has time to spare, unless measuring takes most of a frame.
+        self._next_measure = training.seconds + (spent / MEASURING_SHARE if spent > 0.02 else 0)
+        return progress if progress.is_finite else None
+
+    def _hand_back(self, training: Training, kept: Progress | None) -> None:
+        # Points wait for a checkpoint. Otherwise a run that went back to its last one would have them twice.
+        points = self._points.copy() if kept else []
+        del self._points[: len(points)]
+        self._turn.hand_back(Report(training.step, training.steps, points, kept, kept and training.checkpoint()))
+
+
+def train_run(data: DataSource, parameters: Array, checkpoint: Checkpoint | None, turn: Turn) -> Report:
+    """From those flat parameters or, if there is one, from the checkpoint."""
+    recipe, dataset = turn.message.recipe, data.open()
+    network = Network(architecture_for(recipe, dataset.transform, dataset.classes), parameters)
+    points: list[Point] = []
+    training = Training(recipe, dataset, network, lambda progress: points.append(progress.point))
+    outcome, kept = training.run(_Steered(turn, points), checkpoint)
+    return Report(training.step, training.steps, points, kept, None, outcome)
+
+
+def train_cell(recipe: Recipe, data: DataSource, turn: Turn) -> Cell:
+    run = Run(recipe, data.open()).train(_TakingTurns(turn))
+    return Cell(recipe, run.summary(test=True, on_chunk=turn.give_way), run.history)
+
+
+def warm_up(turn: Turn) -> None:
+    """Spares the first visitor who trains the wait for the default data."""
+    bundled(Recipe().data)
+
+
+def check_model(model: Model, data: DataSource | None, bug: str, l2: float | None, turn: Turn) -> GradientReport:
+    """As `check_gradient`, but taking turns."""
+    problem = problem_for(model, data.open() if data else None, l2, bug)
+    with np.errstate(all="ignore"):
+        return check(problem, gradient_of(*problem, backward_with(bug)), turn.give_way)
+
+
+def errors_by_epsilon(model: Model, data: DataSource | None, epsilons: Array, turn: Turn) -> dict[str, list[float]]:
+    """How the check's error depends on the size of its nudge, in float64 and in float32."""
+    problem, errors = problem_for(model, data.open() if data else None, 0), {}
+    for dtype in (np.float64, np.float32):
+        turn.give_way()
+        errors[dtype.__name__] = error_by_epsilon(problem, epsilons, dtype)
+    return errors

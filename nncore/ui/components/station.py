@@ -1,0 +1,80 @@
+"""Stations in Streamlit's script: the frames whose parts the live socket fills, for lessons and other pages."""
+
+from collections.abc import Mapping, Sequence
+from html import escape
+from urllib.parse import urlencode
+
+import streamlit as st
+
+from nncore.data.readers.drawings import SUFFIXES
+from nncore.recipes.recipe import Recipe
+from nncore.ui.components import markup, widgets
+from nncore.ui.components.markup import part
+
+CANVAS = 420  # Its own pixels. The page scales it to the pad.
+
+
+def frame(name: str, html: str, recipe: Recipe | None = None, **more: object) -> str:
+    """`recipe` is what a lesson's Train button runs."""
+    query = urlencode(recipe.texts()) if recipe else None
+    return f"<div {markup.attributes(data_station=name, data_recipe=query, **more)}>{html}</div>"
+
+
+def canvas() -> None:
+    """The drawable canvas, once on any page with a pad. static/pad.js lays it over the pad."""
+    from streamlit_drawable_canvas import st_canvas  # Importing it needs a running Streamlit.
+
+    with st.container(key="canvas", width=CANVAS):
+        # As a fragment, so that the canvas's own message after Clear redraws nothing else.
+        st.fragment(st_canvas)(
+            stroke_width=18, stroke_color="white", update_streamlit=False, height=CANVAS, width=CANVAS, key="ink"
+        )
+
+
+def pad() -> str:
+    surface = '<lab-pad role="img" aria-label="Drawing pad"></lab-pad>'
+    photo = markup.file_picker("Photo", data_action="photo", accept=",".join(SUFFIXES))
+    tools = f'<button class="undo repeats">Undo</button><button class="clear">Clear</button>{photo}'
+    return f'<div class="pad">{surface}{part("source")}</div><div class="tools">{tools}</div>'
+
+
+def reader(name: str, recipe: Recipe | None = None) -> None:
+    """A pad, and the answer of the station's network."""
+    widgets.mount("reader", frame(name, pad() + part("answer") + part("message"), recipe, class_="reader"))
+    canvas()
+
+
+def _board(parts: Sequence[str], height: str, columns: int) -> str:
+    cells = "".join(part(name, "cell") for name in parts)
+    return f'<div class="board of-{columns}" style="--height:{height}">{cells}</div>'
+
+
+def board(name: str, parts: Sequence[str], height: str) -> None:
+    widgets.mount("board", frame(name, _board(parts, height, len(parts))))
+
+
+def experiment(name: str, recipe: Recipe, parts: Sequence[str], height: str = "300px") -> None:
+    """A lesson's run: buttons, status and board."""
+    controls = markup.row([part("buttons"), part("status")], "row run-controls") + part("message")
+    widgets.mount(
+        f"{name}-experiment", frame(name, controls + _board(parts, height, 3 if len(parts) == 3 else 2), recipe)
+    )
+
+
+def side_by_side(sides: Mapping[str, tuple[str, Recipe]], parts: Sequence[str]) -> None:
+    """Two runs that start together. `sides` maps each station's name to its title and recipe."""
+    first, (_, first_recipe) = next(iter(sides.items()))
+    button = frame(first, markup.button("Train both", "train-all", class_="primary") + part("message"), first_recipe)
+    columns = (
+        frame(name, f"<h3>{escape(title)}</h3>{part('status')}{_board(parts, '230px', 1)}", recipe)
+        for name, (title, recipe) in sides.items()
+    )
+    widgets.mount("side-by-side", button + markup.row(columns, "sides"))
+
+
+def take_to_draw_page(recipe: Recipe) -> None:
+    def take() -> None:
+        widgets.workspace().load_settings(recipe, "Loaded the lesson's settings. Press Train to run them.")
+        widgets.go("draw")
+
+    st.button("Take these settings to the Draw page", on_click=widgets.attempt(take))

@@ -1,0 +1,125 @@
+"""The buttons that train, and the lines that say what is going on."""
+
+from html import escape
+
+from nncore.lab.items import READY_MADE_KEYS, RunItem
+from nncore.lab.pacing import Pace
+from nncore.lab.snapshot import MAIN
+from nncore.recipes.recipe import ADJUSTABLE
+from nncore.training.advice import REMARKS
+from nncore.training.progress import Point
+from nncore.training.states import State
+from nncore.ui.components import markup
+from nncore.ui.components.wording import run_names, settings_in_words
+from nncore.ui.live import settings
+from nncore.ui.live.scene import Scene
+from nncore.ui.web.transfers import WORKSPACE_ADDRESS
+
+PACES = {Pace.BY_HAND: "Step by step", Pace.SLOW: "Slow", Pace.NORMAL: "Normal", Pace.FASTEST: "Fastest"}
+RECENT_RUNS = 12  # In the list of networks. The Runs page has them all.
+
+
+def run_buttons(scene: Scene) -> str:
+    run = scene.steered
+    number, can_go_on = run and run.number, bool(run and run.can_go_on)
+    which = f" run {number}" if can_go_on and scene.shown.run is not run else ""
+    if can_go_on and run and run.state != State.RUNNING:
+        toggle = markup.button(f"Continue{which}", "continue", number, class_="toggle")
+    else:
+        toggle = markup.button(f"Pause{which}", "pause", number, disabled=not can_go_on, class_="toggle")
+    train = markup.button(
+        "Train from scratch", "train", class_="primary", title="Starts a new run from random weights."
+    )
+    step = markup.button(
+        "One step", "step", number, disabled=not can_go_on, class_="repeats", title="Updates the weights once."
+    )
+    return train + toggle + step
+
+
+def panel_button(scene: Scene, words: str, panel: str, **more: object) -> str:
+    return markup.button(words, "panel", panel, aria_expanded=str(scene.view.panel == panel).lower(), **more)
+
+
+def quick_settings(scene: Scene) -> str:
+    pace = markup.select(
+        {pace.value: words for pace, words in PACES.items()}, scene.snapshot.pace, "pace", aria_label="Speed"
+    )
+    fields = [f'<div class="field">{markup.text("Speed")}{pace}</div>']
+    fields += [settings.field(scene, name) for name in settings.QUICK]
+    return "".join([*fields, panel_button(scene, "More", "more"), panel_button(scene, "Share", "share")])
+
+
+def network_choice(scene: Scene) -> str:
+    snapshot = scene.snapshot
+    options = {str(key): f"Ready-made {name}" for name, key in READY_MADE_KEYS.items()}
+    options |= {str(network.key): network.name for network in snapshot.networks.values()}
+    for place, (number, name) in enumerate(reversed(run_names(snapshot.runs).items())):
+        if place < RECENT_RUNS or snapshot.runs[number] is scene.shown.run:
+            options[str(snapshot.runs[number].key)] = name
+    return markup.labelled("Network", markup.select(options, str(scene.shown.key), "show", aria_label="Network"))
+
+
+def score_in_words(point: Point) -> str:
+    if point.validation_accuracy is None:
+        return f"cost {point.validation_cost:.4g} on new examples"
+    return f"{point.validation_accuracy:.1%} right on new examples"
+
+
+def _progress(run: RunItem) -> str:
+    if not run.history:
+        return f"<b>{run.title}</b> is starting…" if run.state == State.RUNNING else f"<b>{run.title} {run.state}</b>"
+    point = run.kept
+    where = f"pass {point.epoch:.1f} of {run.recipe.epochs}, step {point.step:,}"
+    if point.step < run.history[-1].step:
+        where = f"kept the weights of pass {point.epoch:.1f}, step {point.step:,}"
+    return f"<b>{run.title} {run.state}</b> · {where} · {score_in_words(point)}"
+
+
+def _other_settings(scene: Scene, run: RunItem) -> str:
+    """Says so if the settings in view are not those of the run in view."""
+    now = run.recipe.but({name: run.recipe.value_at(name, run.kept_step) for name in ADJUSTABLE})
+    differing = [name for name in now.differences(scene.recipe) if name != "changes" and not now.ignores(name)]
+    # A change that has just been made takes a moment to reach the run.
+    pending = {change.setting for change in run.recipe.changes if change.value == scene.recipe[change.setting]}
+    differing = [name for name in differing if name not in pending or run.state.has_ended]
+    if not differing:
+        return ""
+    has = "had" if run.state.has_ended else "has"
+    return f"{run.title} {has} {settings_in_words(now, differing)}. Train from scratch to use the new settings."
+
+
+def status(scene: Scene) -> str:
+    run, name = scene.shown.run, escape(scene.shown.name)
+    if run is None:
+        if scene.station != MAIN:
+            return markup.text("Untrained: its weights are where they start.", "quiet")
+        history = scene.shown.history
+        score = f" · {score_in_words(history[-1])}" if history else ""
+        return f"<b>{name}</b>{score}. It has already learnt: <b>train your own to watch that happen.</b>"
+    remarks = [REMARKS[run.symptom] if run.symptom else "", _other_settings(scene, run)]
+    if run.state == State.FAILED:
+        remarks[0] = "The process that trained it kept ending, perhaps for lack of memory."
+    return _progress(run) + "".join(f" {markup.text(remark, 'warn')}" for remark in remarks if remark)
+
+
+def message(scene: Scene) -> str:
+    """A refusal, or else what a preset or a link has loaded."""
+    if scene.message and scene.message.problem:
+        return markup.notice(scene.message.words, problem=True)
+    if scene.station == MAIN and (loaded := scene.snapshot.choices.get("loaded")):
+        return markup.notice(str(loaded), extra=markup.button("×", "dismiss", aria_label="Dismiss", class_="close"))
+    return ""
+
+
+def banner(scene: Scene) -> str:
+    """What must be known on every page."""
+    keeper = scene.workspace.keeper
+    if keeper.save_problem:
+        words = f"Your latest work could not be saved: {keeper.save_problem}. It is safe while Digit Lab keeps running."
+        link = f'<a class="button" download href="{WORKSPACE_ADDRESS}">Download your work</a>'
+        return markup.notice(words, problem=True, extra=link)
+    if keeper.load_problems:
+        return markup.notice(
+            " ".join(keeper.load_problems), True, markup.button("×", "noted", aria_label="Dismiss", class_="close")
+        )
+    return ""

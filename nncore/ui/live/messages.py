@@ -1,0 +1,59 @@
+"""What goes over the live socket. static/live.js is the other end."""
+
+from typing import Any, Literal
+
+import msgspec
+
+Panel = Literal["", "more", "share", "examples", "walk"]
+Neuron = tuple[int, int]  # A layer from 0, and a neuron in it. In the last layer, the number is that of a class.
+Example = tuple[Literal["train", "validation"], int]
+
+
+class View(msgspec.Struct, frozen=True, omit_defaults=True):
+    """What one tab has open. It is no part of anyone's work, so the browser keeps it, not the workspace."""
+
+    panel: Panel = ""
+    subject: str = ""  # The network that the fields from here on are about.
+    neuron: Neuron | None = None
+    silenced: tuple[Neuron, ...] = ()
+    sheet: int = 0  # Which neurons are drawn, of a layer that has too many for one picture.
+    example: Example | None = None  # Read in place of the drawing.
+    row: tuple[float, ...] | None = None  # The same, for a network that reads a table.
+    peek: int | None = None  # The validation example that is pointed at on the map.
+    browse_class: int | None = None
+    browse_page: int = 0
+    walk_label: int | None = None
+    walk_step: int = 0
+    walk_nudge: int = 1  # An index into the sizes on offer.
+
+
+class Place(msgspec.Struct):
+    """A station as the page declares it."""
+
+    parts: list[str]
+    recipe: str | None = None  # A lesson's settings, as in a link.
+
+
+class Action(msgspec.Struct):
+    name: str
+    station: str = ""
+    field: str = ""
+    value: str = ""
+
+
+class Request(msgspec.Struct):
+    visible: bool = True
+    drawing: bool = False  # The pen is still down.
+    strokes: list[Any] | None = None  # The whole drawing, if it has changed.
+    stations: dict[str, Place] | None = None  # If the page has changed.
+    view: View | None = None  # After a reconnection.
+    action: Action | None = None
+
+
+class Reply(msgspec.Struct):
+    parts: dict[str, str]  # HTML by "station/part", for those that have changed.
+    view: View
+    revision: int
+    wait: int = 0  # Milliseconds before the next request that is not urgent.
+    wipe: bool = False  # Something has taken the drawing's place.
+    focus: str = ""  # A selector for the element that should now have the keyboard.

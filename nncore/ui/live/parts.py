@@ -1,0 +1,71 @@
+"""Every part that a page can declare: how it is drawn, and what must change before it is drawn again."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
+from nncore.ui.components import markup
+from nncore.ui.components.share import share
+from nncore.ui.live import answer, board, controls, settings
+from nncore.ui.live.scene import Scene
+
+
+class Part(NamedTuple):
+    draw: Callable[[Scene], str]
+    depends: Callable[[Scene], object]
+    has_inputs: bool = False
+
+
+def _on_work(scene: Scene) -> object:
+    """Anything in the workspace but a run's progress."""
+    return scene.revision, scene.shown.key, scene.view.panel
+
+
+def _on_network(scene: Scene) -> object:
+    return scene.shown.name, scene.shown.model, len(scene.shown.history)
+
+
+def _on_reading(scene: Scene) -> object:
+    return scene.shown.model, scene.ink, scene.view, scene.message
+
+
+def _buttons_state(scene: Scene) -> object:
+    run = scene.steered
+    return run and (run.number, run.state, run.can_go_on), scene.shown.key
+
+
+def _drawer(scene: Scene) -> str:
+    panel = scene.view.panel
+    if panel == "more":
+        title, content = "More settings", settings.form(scene, settings.MORE)
+    elif panel == "share":
+        title, content = "Share", share(scene.address, scene.recipe, scene.shown.run)
+    else:
+        return ""
+    close = markup.button("×", "panel", panel, aria_label="Close", class_="close", data_escape=True)
+    return f'<section tabindex="-1" aria-label="{title}" class="{panel}">{close}{content}</section>'
+
+
+def _drawer_state(scene: Scene) -> object:
+    return _on_work(scene), scene.shown.run and scene.shown.run.recipe
+
+
+PARTS = {
+    "banner": Part(
+        controls.banner, lambda scene: (scene.workspace.keeper.save_problem, *scene.workspace.keeper.load_problems)
+    ),
+    "buttons": Part(controls.run_buttons, _buttons_state),
+    "quick": Part(controls.quick_settings, _on_work, has_inputs=True),
+    "settings": Part(partial(settings.form, names=settings.QUICK + settings.MORE), _on_work, has_inputs=True),
+    "drawer": Part(_drawer, _drawer_state, has_inputs=True),
+    "choice": Part(controls.network_choice, _drawer_state, has_inputs=True),
+    "status": Part(controls.status, lambda scene: (scene.shown.name, scene.shown.run, scene.recipe)),
+    "message": Part(controls.message, lambda scene: (scene.message, scene.snapshot.choices.get("loaded"))),
+    "cost": Part(partial(board.curves, measure="cost"), _on_network),
+    "accuracy": Part(partial(board.curves, measure="accuracy"), _on_network),
+    "check": Part(board.check, lambda scene: scene.verdict),
+    "tiles": Part(board.tiles, _on_network),
+    "source": Part(answer.source, _on_reading, has_inputs=True),
+    "answer": Part(answer.answer, _on_reading),
+    "teach": Part(answer.teaching, _on_reading),
+}

@@ -1,0 +1,40 @@
+"""What a station shows: the Draw page's network, a lesson's run, or a run at a past moment."""
+
+from functools import lru_cache
+from urllib.parse import parse_qsl
+
+from nncore.data.bundled import BUNDLED, bundled
+from nncore.errors import InputError
+from nncore.lab.items import RunItem
+from nncore.lab.snapshot import MAIN, Shown, Snapshot
+from nncore.lab.workspace import Workspace
+from nncore.recipes.recipe import Recipe
+from nncore.training.run import Run
+
+
+def past_station(run: RunItem, moment: int) -> str:
+    return f"past:{run.number}:{moment}"
+
+
+@lru_cache(64)
+def lesson_recipe(query: str) -> Recipe:
+    recipe = Recipe().but(dict(parse_qsl(query)))
+    if recipe.data not in BUNDLED:
+        raise InputError("A lesson uses bundled data.")
+    return recipe
+
+
+@lru_cache(16)
+def _untrained(recipe: Recipe) -> Shown:
+    return Shown("Untrained", Run(recipe, bundled(recipe.data)).model)
+
+
+def shown_at(workspace: Workspace, snapshot: Snapshot, station: str, recipe: Recipe | None) -> Shown:
+    """Until its first run, a lesson's station shows its recipe's starting weights."""
+    if station.startswith("past:"):
+        number, moment = map(int, station.split(":")[1:])
+        run = snapshot.find(RunItem, number)
+        return Shown(f"{run.title} at step {run.moments[moment].step:,}", workspace.model_at(run, moment))
+    if station == MAIN or recipe is None:
+        return snapshot.on_the_pad
+    return snapshot.network(snapshot.station(station).shown) or _untrained(recipe)

@@ -1,0 +1,21 @@
+// The second click of a double click would land on whatever has taken the button's place, or do the thing twice.
+// Only buttons that are meant to be pressed again and again get it.
+addEventListener("click", (event) => {
+  const button = event.target.closest?.(".stButton button, .lab button");
+  if (button && event.detail > 1 && !button.closest('.repeats, [class*="st-key-repeats"]')) event.stopImmediatePropagation();
+}, true);
+
+document.addEventListener("click", async ({ target }) => {
+  if (target.matches?.("[data-copy]")) {
+    const source = target.parentElement.querySelector("input, textarea");
+    source.select();
+    // The clipboard is only offered to pages on localhost or HTTPS.
+    await (navigator.clipboard?.writeText(source.value) ?? document.execCommand("copy"));
+    target.textContent = "Copied";
+    setTimeout(() => (target.textContent = "Copy"), 1500);
+  }
+  // On a phone, Streamlit leaves its menu of pages open over the page that was chosen.
+  if (target.closest?.('[data-testid="stSidebarNavLink"]')) {
+    document.querySelector('[data-testid="stSidebarCollapseButton"] button')?.click();
+  }
+});

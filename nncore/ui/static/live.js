@@ -1,0 +1,82 @@
+// Keeps every <lab-part> filled with what Python draws for it, and sends Python what is done to them.
+import { Channel } from "./channel.js";
+import { ink } from "./ink.js";
+import { morph } from "./morph.js";
+
+let pageChanged = true;
+let restore = null; // After a reconnection: what this tab had open, as Python last described it.
+let view = null;
+let revision = null;
+
+const stationOf = (element) => element.closest("[data-station]")?.dataset.station;
+
+function stations() {
+  const found = {};
+  for (const part of document.querySelectorAll("lab-part")) {
+    const { station, recipe } = part.closest("[data-station]").dataset;
+    (found[station] ??= { parts: [] }).parts.push(part.getAttribute("name"));
+    found[station].recipe ??= recipe;
+  }
+  return found;
+}
+
+const channel = new Channel({
+  request() {
+    const request = { drawing: ink.penDown, strokes: ink.unsent(), view: restore ?? undefined };
+    if (pageChanged) request.stations = stations();
+    pageChanged = false;
+    restore = null;
+    return request;
+  },
+  opened() {
+    pageChanged = ink.changed = true;
+    restore = view;
+  },
+  replied(reply) {
+    ({ view, revision } = reply);
+    for (const part of document.querySelectorAll("lab-part")) {
+      const html = reply.parts[`${stationOf(part)}/${part.getAttribute("name")}`];
+      if (html !== undefined) morph(part, html);
+    }
+    if (reply.wipe) ink.replace([], false);
+    if (reply.focus) document.querySelector(reply.focus)?.focus({ preventScroll: false });
+    refreshIfStale();
+  },
+});
+ink.onChange = (urgent) => channel.ask(urgent);
+
+export function pageMounted() {
+  pageChanged = true;
+  channel.ask();
+}
+
+export function send(element, value, action = element.dataset.action) {
+  channel.ask(true, { name: action, station: stationOf(element), field: element.dataset.field, value });
+}
+
+// Streamlit's part of the page was drawn from an earlier state of the workspace, so its script must run again.
+let asked;
+function refreshIfStale() {
+  const drawn = document.querySelector("[data-revision]");
+  const idle = document.querySelector(".stApp").dataset.testScriptState === "notRunning";
+  if (drawn && idle && revision > Number(drawn.dataset.revision) && asked !== revision) {
+    drawn.closest(".lab").tell((asked = revision));
+  }
+}
+setInterval(refreshIfStale, 300);
+
+document.addEventListener("click", ({ target }) => {
+  const pressed = target.closest?.("[data-action]:not(input, select, lab-upload)");
+  if (pressed) send(pressed, pressed.dataset.value);
+});
+document.addEventListener("pointerover", ({ target }) => {
+  if (target.dataset?.hover) send(target, target.dataset.value, target.dataset.hover);
+});
+document.addEventListener("input", ({ target }) => (target.unsent = true));
+document.addEventListener("change", ({ target }) => {
+  target.unsent = false;
+  if (target.dataset.action) send(target, target.value);
+});
+document.addEventListener("keydown", ({ key }) => {
+  if (key === "Escape") [...document.querySelectorAll("[data-escape]")].at(-1)?.click();
+});

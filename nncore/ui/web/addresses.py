@@ -1,0 +1,34 @@
+"""Addresses of this server, and the tokens in them. It is quick to import, so that the browser can be opened early."""
+
+import ipaddress
+import secrets
+import time
+
+TOKEN = "token"  # In the owner's link.
+
+_single_use: dict[str, float] = {}  # Tokens, and when each expires.
+
+
+def single_use_token() -> str:
+    """For opening the browser: other users of the machine can read a command's arguments, so the key stays out."""
+    token = secrets.token_urlsafe(32)
+    _single_use[token] = time.monotonic() + 120
+    return token
+
+
+def spend_token(token: str) -> bool:
+    """Whether it was a single-use token that had not yet been used."""
+    return time.monotonic() < _single_use.pop(token, 0)
+
+
+def is_loopback(host: str | None) -> bool:
+    try:
+        return host == "localhost" or ipaddress.ip_address(host or "").is_loopback
+    except ValueError:
+        return False
+
+
+def address_of(host: str, port: int) -> str:
+    """Where a browser on this machine reaches the server."""
+    shown = "localhost" if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
+    return f"http://{shown}:{port}"

@@ -1,0 +1,48 @@
+"""The lab that this server runs, and whose request this is."""
+
+import hashlib
+import re
+import secrets
+from collections.abc import Mapping
+
+from nncore.errors import InputError
+from nncore.lab.home import OWNER, Home
+from nncore.lab.lab import Lab
+
+GUEST_COOKIE = "digitlab"
+
+_lab: Lab | None = None
+
+
+def set_lab(lab: Lab | None) -> None:
+    global _lab
+    _lab = lab
+
+
+def lab() -> Lab:
+    if _lab is None:
+        raise InputError("Digit Lab is stopping.")
+    return _lab
+
+
+def owner_cookie(home: Home) -> str:
+    """Browsers share cookies between ports, so labs with different folders need different names."""
+    return "digitlab-" + hashlib.sha256(home.key.encode()).hexdigest()[:8]
+
+
+def is_key(text: str, home: Home) -> bool:
+    return secrets.compare_digest(text.encode(), home.key.encode())
+
+
+def guest_secret(cookies: Mapping[str, str]) -> str | None:
+    secret = cookies.get(GUEST_COOKIE, "")
+    return secret if re.fullmatch(r"[\w-]{43}", secret, re.ASCII) else None
+
+
+def visitor_of(cookies: Mapping[str, str]) -> str:
+    home = lab().home
+    if is_key(cookies.get(owner_cookie(home), ""), home):
+        return OWNER
+    if secret := guest_secret(cookies):
+        return home.guest(secret)
+    raise InputError("Digit Lab knows your work by a cookie. Allow cookies for this address, and reload.")
