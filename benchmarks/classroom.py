@@ -4,17 +4,20 @@ import asyncio
 import base64
 import contextlib
 import io
+import itertools
 import json
 import time
 from collections.abc import Iterator
 
 import numpy as np
 import psutil
+from joblib import cpu_count
 from PIL import Image, ImageDraw
 
+import nncore
 from benchmarks import harness
 from benchmarks.page import PLAIN
-from benchmarks.results import Row
+from benchmarks.results import Row, seconds
 from benchmarks.visitor import DIGITS, Visitor
 
 CLASS, SECONDS = 30, 30
@@ -30,7 +33,7 @@ def megabytes(pid: int) -> float:
 
 
 def _p95(visitors: list[Visitor]) -> float:
-    return float(np.percentile([each for visitor in visitors for each in visitor.round_trips], 95))
+    return float(np.percentile([each for visitor in visitors for each in visitor.pen_ups], 95))
 
 
 async def _seated(stack: contextlib.AsyncExitStack, url: str) -> list[Visitor]:
@@ -54,7 +57,7 @@ async def _plain(url: str) -> float:
             drawing = {"raw": {}, "data": "data:image/png;base64," + base64.b64encode(buffer.getvalue()).decode()}
             sent = time.perf_counter()
             await visitor.rerun(canvas, json_value=json.dumps({"drawing": drawing}))
-            visitor.round_trips.append(1000 * (time.perf_counter() - sent))
+            visitor.pen_ups.append(1000 * (time.perf_counter() - sent))
 
     async with contextlib.AsyncExitStack() as stack:
         visitors = await _seated(stack, url)
@@ -62,57 +65,76 @@ async def _plain(url: str) -> float:
     return _p95(visitors)
 
 
-async def _ours(server: harness.Server, plain: float, everyone: bool) -> list[Row]:
+async def _watching(stack: contextlib.AsyncExitStack, url: str, drawing: bool) -> list[Visitor]:
+    visitors = await _seated(stack, url)
+    for seed, visitor in enumerate(visitors):
+        await visitor.watch()
+        await visitor.act("set", str(seed), "seed")
+        if drawing:
+            stack.callback(asyncio.create_task(visitor.draw()).cancel)
+    await asyncio.sleep(3)
+    for visitor in visitors:
+        visitor.pen_ups.clear()
+    return visitors
+
+
+def _strokes_lost(visitors: list[Visitor]) -> Row:
+    return Row(f"Strokes lost, of {sum(v.strokes for v in visitors)}", sum(v.lost for v in visitors), "strokes")
+
+
+async def _lesson(server: harness.Server, plain: float) -> list[Row]:
     async with contextlib.AsyncExitStack() as stack:
-        visitors = await _seated(stack, server.url)
-        tasks = [asyncio.create_task(work) for visitor in visitors for work in (visitor.watch(), visitor.draw())]
-        await asyncio.sleep(5)
-        for visitor in visitors:
-            visitor.round_trips.clear()
-        rows = await (_all_train(visitors) if everyone else _lesson(visitors, server.process.pid, plain))
-        for task in tasks:
-            task.result() if task.done() else task.cancel()
+        visitors, memory = await _watching(stack, server.url, drawing=True), 0.0
+        await visitors[-1].arrive("sweep")
+        await visitors[-1].press("Start 27 runs")
+        for _ in range(SECONDS):
+            await asyncio.gather(*(each.act("train") for each in visitors[:10] if not each.is_("running")))
+            await asyncio.sleep(1)
+            memory = max(memory, megabytes(server.process.pid))
     return [
-        *rows,
-        Row(f"Strokes lost, of {sum(v.strokes for v in visitors)}", sum(v.lost for v in visitors), "strokes"),
-    ]
-
-
-async def _lesson(visitors: list[Visitor], pid: int, plain: float) -> list[Row]:
-    await visitors[-1].arrive("sweep")
-    await visitors[-1].press("Start 27 runs")
-    memory = 0.0
-    for _ in range(SECONDS):
-        await asyncio.gather(*(each.press("Train") for each in visitors[:10] if "running" not in each.status))
-        await asyncio.sleep(1)
-        memory = max(memory, megabytes(pid))
-    return [
-        Row("30 draw, 10 train, 1 sweeps: round trip p95", _p95(visitors), "ms", {"plain app, none training": plain}),
+        Row("30 draw, 10 train, 1 sweeps: pen-up p95", _p95(visitors), "ms", {"plain app, none training": plain}),
         Row("Peak memory, with the workers", memory, "MB"),
+        _strokes_lost(visitors),
     ]
 
 
-async def _all_train(visitors: list[Visitor]) -> list[Row]:
-    began = time.perf_counter()
-    await asyncio.gather(*(visitor.press("Train") for visitor in visitors))
-    while not all(visitor.epoch for visitor in visitors) and time.perf_counter() < began + SECONDS:
-        await asyncio.sleep(0.02)
-    moving = time.perf_counter() - began
-    await asyncio.sleep(SECONDS)
-    epochs = [visitor.epoch for visitor in visitors]
-    return [
-        Row("All 30 press Train: until every curve moves", moving, "s"),
-        Row("The slowest run's progress", 100 * min(epochs) / max(epochs), "% of the fastest's"),
-        Row(f"Epochs done in {SECONDS} s, on average", float(np.mean(epochs)), "epochs"),
-        Row("Drawing meanwhile: round trip p95", _p95(visitors), "ms"),
+async def _all_train(server: harness.Server, limit: float, drawing: bool) -> list[Row]:
+    """`limit` is the time that the cores would need if they did nothing else."""
+    async with contextlib.AsyncExitStack() as stack:
+        visitors = await _watching(stack, server.url, drawing)
+        began, memory, first, longest = time.perf_counter(), 0.0, 0.0, 0.0
+        moved = dict.fromkeys(visitors, (0, began))  # Each one's step, and since when.
+        await asyncio.gather(*(visitor.act("train") for visitor in visitors))
+        for tick in itertools.count():
+            await asyncio.sleep(0.05)
+            now, training = time.perf_counter(), [each for each in visitors if not each.is_("finished")]
+            for visitor in training:
+                step, since = moved[visitor]
+                longest, first = max(longest, now - since), first if step else now - began
+                if visitor.step != step:
+                    moved[visitor] = visitor.step, now
+            if tick % 40 == 0:
+                memory = max(memory, megabytes(server.process.pid))
+            if not training or now > began + 10 * limit:
+                break
+    what = "All 30 train and draw" if drawing else "All 30 train"
+    rows = [
+        Row(f"{what}: until all have finished", now - began, "s", {"30 runs alone ÷ cores": limit}),
+        Row(f"{what}: until every curve has moved", first, "s"),
+        Row(f"{what}: the longest that a curve stood still", longest, "s"),
+        Row(f"{what}: peak memory, with the workers", memory, "MB"),
     ]
+    return [*rows, Row(f"{what}: pen-up p95", _p95(visitors), "ms"), _strokes_lost(visitors)] if drawing else rows
 
 
 def measure() -> Iterator[Row]:
+    limit = CLASS * seconds(nncore.train, 2) / cpu_count()
+    for drawing in (False, True):
+        with harness.server() as server:
+            yield from asyncio.run(_all_train(server, limit, drawing))
     with harness.server(PLAIN) as server:
         plain = asyncio.run(_plain(server.url))
-    for everyone in (False, True):
-        with harness.server() as server:
-            yield from asyncio.run(_ours(server, plain, everyone))
-            began = time.perf_counter()
-        yield Row("Ctrl-C until the server has gone", time.perf_counter() - began, "s")
+    with harness.server() as server:
+        yield from asyncio.run(_lesson(server, plain))
+        began = time.perf_counter()
+    yield Row("Ctrl-C until the server has gone", time.perf_counter() - began, "s")

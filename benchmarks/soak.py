@@ -1,7 +1,9 @@
-"""Fifty minutes of a lecture: one browser that trains and draws throughout, and visitors who come and go."""
+"""A lecture and its aftermath: visitors come, train, draw and go, and then the server is left alone.
+
+Some time after the last has gone, their work leaves memory. Memory, threads and open files should be as they began.
+"""
 
 import asyncio
-import threading
 import time
 from collections.abc import Iterator
 
@@ -10,45 +12,46 @@ import psutil
 from benchmarks import harness
 from benchmarks.classroom import megabytes
 from benchmarks.results import Row
-from benchmarks.visitor import DIGITS, Visitor
+from benchmarks.visitor import Visitor
+from nncore.lab.lab import RELEASED_AFTER
 
-MINUTES = 50
+WAVES, VISITORS, STAY = 2, 40, 6  # In each wave so many visitors come, one every so many seconds.
 
 
-async def _come_and_go(url: str) -> None:
-    """A new visitor every 30 seconds, who trains and draws; every tenth also starts a sweep, and walks away."""
-    for number in range(2 * MINUTES - 4):
-        async with Visitor(url) as visitor:
-            await visitor.arrive()
-            tasks = [asyncio.create_task(work) for work in (visitor.watch(), visitor.draw())]
-            await visitor.press("Train")
-            if number % 10 == 0:
-                await visitor.arrive("sweep")
-                await visitor.press("Start 27 runs")
-            await asyncio.sleep(29)
-            for task in tasks:
-                task.result() if task.done() else task.cancel()
+async def _visit(url: str, number: int) -> None:
+    """They leave in the middle of a run, and every tenth in the middle of a sweep too."""
+    await asyncio.sleep(number * STAY)
+    async with Visitor(url) as visitor:
+        await visitor.arrive()
+        await visitor.watch()
+        visitor.callback(asyncio.create_task(visitor.draw()).cancel)
+        await visitor.act("pace", "slow")
+        await visitor.act("train")
+        if number % 10 == 0:
+            await visitor.arrive("sweep")
+            await visitor.press("Start 27 runs")
+        await asyncio.sleep(2 * STAY)
+
+
+async def _wave(url: str, visitors: int) -> None:
+    await asyncio.gather(*(_visit(url, number) for number in range(visitors)))
+
+
+def _state(when: str, server: psutil.Process) -> Iterator[Row]:
+    workers = server.children(recursive=True)
+    yield Row(f"{when}: memory of the server", server.memory_info().rss / 1e6, "MB")
+    yield Row(f"{when}: memory, with {len(workers)} workers", megabytes(server.pid), "MB")
+    yield Row(f"{when}: threads, with the workers'", sum(each.num_threads() for each in [server, *workers]), "threads")
+    yield Row(f"{when}: open files of the server", server.num_fds(), "files")
 
 
 def measure() -> Iterator[Row]:
-    with harness.server() as server, harness.browser() as browser:
-        page, process = browser.new_page(), psutil.Process(server.process.pid)
-        page.goto(server.url)
-        devtools = page.context.new_cdp_session(page)
-        threading.Thread(target=asyncio.run, args=(_come_and_go(server.url),), daemon=True).start()
-        began = time.monotonic()
-        for minute in range(1, MINUTES + 1):
-            for digit in DIGITS.values():
-                page.get_by_role("button", name="Clear").click()
-                page.get_by_role("button", name="Train", exact=True).click()
-                harness.draw(page, [digit])
-                time.sleep(20)
-            time.sleep(max(began + 60 * minute - time.monotonic(), 0))
-            if minute % 10 == 0:  # All but the last of these fall during a sweep, and count its workers.
-                devtools.send("HeapProfiler.collectGarbage")
-                yield Row(f"Minute {minute}: server memory", megabytes(process.pid), "MB")
-                yield Row(f"Minute {minute}: server threads", process.num_threads(), "threads")
-                yield Row(f"Minute {minute}: child processes", len(process.children(recursive=True)), "processes")
-                yield Row(
-                    f"Minute {minute}: browser heap", devtools.send("Runtime.getHeapUsage")["usedSize"] / 1e6, "MB"
-                )
+    with harness.server() as server:
+        process = psutil.Process(server.process.pid)
+        time.sleep(10)
+        yield from _state("Before anyone has come", process)
+        for wave in range(1, WAVES + 1):
+            asyncio.run(_wave(server.url, VISITORS))
+            yield from _state(f"Wave {wave} has just left", process)
+            time.sleep(RELEASED_AFTER + 30)
+            yield from _state(f"Wave {wave} has been released", process)

@@ -1,16 +1,24 @@
 """A visitor without a browser: it speaks Streamlit's protocol and the live sockets' as the page does."""
 
 import asyncio
+import contextlib
 import json
+import re
 import secrets
 import time
 from contextlib import AsyncExitStack
+from functools import cache
 from typing import Any
 
 import numpy as np
 from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.asyncio.client import ClientConnection, connect
+
+import nncore
+from nncore.ui.components import pictures
+from nncore.ui.pages.draw import stage
+from nncore.ui.web.sockets import POKE
 
 _TURN = np.linspace(0, 6.4, 60)
 DIGITS = {
@@ -19,15 +27,20 @@ DIGITS = {
 }
 
 
+PEN_RATE = 60  # Points a second.
+
+
 class Visitor(AsyncExitStack):
     def __init__(self, url: str) -> None:
         super().__init__()
         self.url, self.cookie = url.replace("http", "ws"), f"digitlab={secrets.token_urlsafe(32)}"
         self.widgets: dict[str, tuple[str, str]] = {}  # Label: (id, fragment).
-        self.round_trips: list[float] = []
+        self.parts: dict[str, str] = {}  # The Draw page's, as they were last sent.
+        self.pen_ups: list[float] = []  # Milliseconds until each lifted pen had its answer.
         self.strokes = self.lost = 0
-        self.epoch = 0.0
-        self.status, self.has_trained = "", False
+        self._asking, self._poked = asyncio.Lock(), asyncio.Event()
+        self._replies: asyncio.Queue[dict[str, Any]] = asyncio.Queue()
+        self._not_before = 0.0
 
     async def _socket(self, path: str) -> ClientConnection:
         headers = {"Cookie": self.cookie}
@@ -46,42 +59,83 @@ class Visitor(AsyncExitStack):
             widget, message.rerun_script.fragment_id = self.widgets[label]
             message.rerun_script.widget_states.widgets.add(id=widget, **value)
         await self.streamlit.send(message.SerializeToString())
-        while (reply := ForwardMsg.FromString(await self.streamlit.recv(decode=False))).WhichOneof(
-            "type"
-        ) != "script_finished":
+        while True:
+            reply = ForwardMsg.FromString(await self.streamlit.recv(decode=False))
+            if reply.WhichOneof("type") == "script_finished":
+                return
             element = reply.delta.new_element
             if name := element.button.label or element.bidi_component.component_name:
                 self.widgets[name] = element.button.id or element.bidi_component.id, reply.delta.fragment_id
 
     async def press(self, label: str) -> None:
-        self.has_trained |= label == "Train"
+        """One of Streamlit's buttons."""
         await self.rerun(label, trigger_value=True)
 
     async def watch(self) -> None:
-        feed = await self._socket("/lab/live/feed/main")
+        """Opens the live socket with all of the Draw page's parts, and keeps them up to date until it leaves."""
+        self._live = await self._socket("/lab/live")
+        for work in (self._listen(), self._follow()):
+            self.callback(asyncio.create_task(work).cancel)
+        await self._ask(stations={"main": {"parts": re.findall(r'<lab-part name="(\w+)"', stage())}})
+
+    async def act(self, name: str, value: str = "", field: str = "") -> None:
+        await self._ask(action={"name": name, "station": "main", "field": field, "value": value})
+
+    @property
+    def step(self) -> int:
+        """Of the run in view."""
+        found = re.search(r"step ([\d,]+)", self.parts["main/status"])
+        return int(found[1].replace(",", "")) if found else 0
+
+    def is_(self, state: str) -> bool:
+        return f" {state}</b>" in self.parts["main/status"]
+
+    async def _listen(self) -> None:
+        async for message in self._live:
+            if message == POKE:
+                self._poked.set()
+            else:
+                self._replies.put_nowait(json.loads(message))
+
+    async def _follow(self) -> None:
         while True:
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(self._poked.wait(), 10)
+            await asyncio.sleep(self._not_before - time.perf_counter())
+            await self._ask()
+
+    async def _ask(self, **request: Any) -> dict[str, str]:
+        async with self._asking:
+            self._poked.clear()
             sent = time.perf_counter()
-            await feed.send(json.dumps({"slots": ["cost", "tiles", "accuracy", "verdict"]}))
-            reply = json.loads(await feed.recv())
-            self.status = reply["state"]
-            if isinstance(figure := reply["slots"].get("cost"), dict):
-                self.epoch = figure["data"][0]["x"][-1]
-            await asyncio.sleep(sent + reply["wait"] / 1000 - time.perf_counter())
+            await self._live.send(json.dumps(request))
+            reply = await self._replies.get()
+        self._not_before = sent + reply["wait"] / 1000
+        self.parts |= reply["parts"]
+        return dict(reply["parts"])
 
     async def draw(self) -> None:
-        """A digit takes a second, with a pen that reports 60 times a second; then the visitor looks for a second."""
-        pad, rng, label = await self._socket("/lab/live/pad/main"), np.random.default_rng(), ""
+        """A digit takes a second; then the visitor looks for about a second.
+
+        A stroke counts as lost unless the picture that the network sees is exactly that of the whole stroke.
+        """
+        rng = np.random.default_rng()
         while True:
             await asyncio.sleep(rng.uniform(0.5, 1.5))
-            digit, began, count = str(rng.choice(list(DIGITS))), time.perf_counter(), 0
-            while count < 60:
-                sent = time.perf_counter()
-                count = min(int((sent - began) * 60) + 1, 60)
-                await pad.send(json.dumps({"strokes": [DIGITS[digit][:count]], "drawing": count < 60}))
-                reply = json.loads(await pad.recv())
-                self.round_trips.append(1000 * (time.perf_counter() - sent))
-                label = reply["slots"].get("prediction", label)
-                await asyncio.sleep(min(sent + max(reply["wait"] / 1000, 1 / 60), began + 1) - time.perf_counter())
+            digit, began = str(rng.choice(list(DIGITS))), time.perf_counter()
+            points = DIGITS[digit]
+            while (count := int((time.perf_counter() - began) * PEN_RATE) + 1) < len(points):
+                await self._ask(strokes=[points[:count]], drawing=True)
+                wanted = max(self._not_before, time.perf_counter() + 1 / PEN_RATE)
+                await asyncio.sleep(min(wanted, began + len(points) / PEN_RATE) - time.perf_counter())
+            lifted = time.perf_counter()
+            await self._ask(strokes=[points])
+            self.pen_ups.append(1000 * (time.perf_counter() - lifted))
             self.strokes += 1
-            # A network that has only begun to learn may be wrong, but must still answer.
-            self.lost += f">{digit}<" not in label if not self.has_trained else not label
+            self.lost += _seen(digit) not in self.parts.get("main/seen", "")
+
+
+@cache
+def _seen(digit: str) -> str:
+    model = nncore.load_model("classic")
+    return pictures.address(pictures.example(nncore.predict(model, [DIGITS[digit]])[0].inputs[0], model.transform))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -55,5 +56,9 @@ class Examples:
         """Like `chunks`, for going over the same examples many times."""
         if len(self) * self.values.shape[1] * self.targets.itemsize > CACHED_BYTES:
             return self.chunks
-        made = list(self.chunks())
-        return lambda: made
+        return lambda: self._converted
+
+    @cached_property
+    def _converted(self) -> list[Batch]:
+        """Kept with the examples, so that runs on the same data share one copy of its validation set."""
+        return list(self.chunks())

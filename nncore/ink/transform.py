@@ -56,6 +56,13 @@ class Transform:
     def reads_ink(self) -> bool:
         return self.kind in ("centred", "mnist")
 
+    @property
+    def input_range(self) -> tuple[float, float]:
+        """From blank to full ink; for a table, a few times its spread either way."""
+        if self.kind == "table":
+            return -4.0, 4.0
+        return self.offset, self.offset + self.gain * (GREYS if self.kind == "centred" else 255)
+
     def of_glyphs(self, glyphs: Sequence[Array] | Array) -> Array:
         """The values, (glyphs, features), of small pictures of one character each."""
         if self.kind == "centred":

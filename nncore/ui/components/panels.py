@@ -27,17 +27,21 @@ def sheet(heading: str, picture: Image.Image, description: str, key: str) -> str
 def weights(name: str, model: Model) -> str:
     first, shape = model.network.layers[0].weights, model.transform.shape
     picture, limit = pictures.tiles(first, shape)
-    shown = pictures.Grid.of(len(first), shape).units
+    shown = pictures.tile_count(len(first), shape)
     neuron = "hidden neuron" if model.recipe.hidden else "output"
     which = f"each {neuron}" if shown == len(first) else f"the first {shown} {neuron}s"
-    key = colour_key(limit, "weight" if len(shape) > 1 else "a stripe for each input: weight", colour=len(shape) == 3)
+    key = colour_key(limit, "weight" if len(shape) > 1 else "a bar for each input: weight", colour=len(shape) == 3)
     return sheet(f"The weights of {which} <small>({escape(name)})</small>", picture, f"The weights of {which}", key)
 
 
-def colour_key(limit: float, what: str, colour: bool = False) -> str:
+def ramp(colour: bool = False) -> str:
     """For colour pictures, each weight sets how bright its own colour is."""
-    ramp = "#000,#fff" if colour else f"{pictures.NEGATIVE},{pictures.NEUTRAL},{pictures.POSITIVE}"
-    return f'{what} −{limit:.2g} <i class="ramp" style="background:linear-gradient(90deg,{ramp})"></i> +{limit:.2g}'
+    stops = "#000,#fff" if colour else f"{pictures.NEGATIVE},{pictures.NEUTRAL},{pictures.POSITIVE}"
+    return f'<i class="ramp" style="background:linear-gradient(90deg,{stops})"></i>'
+
+
+def colour_key(limit: float, what: str, colour: bool = False) -> str:
+    return f"{what} −{limit:.2g} {ramp(colour)} +{limit:.2g}"
 
 
 def verdict(report: GradientReport, caption: str = "", planted: bool = False) -> str:

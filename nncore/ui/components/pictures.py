@@ -3,7 +3,6 @@
 import base64
 import io
 import math
-from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
@@ -12,7 +11,8 @@ from nncore.engine.arrays import Array
 from nncore.ink.transform import Transform
 
 NEGATIVE, NEUTRAL, POSITIVE = "#1f6fb8", "#f4f2ee", "#d95f02"  # Blue and orange differ to every kind of eye.
-MOST_TILES = 576
+MOST_TILES, MOST_PIXELS = 576, 400_000  # On one sheet.
+TABLE_SIDE = 20
 GAP = 3
 
 _ANCHORS = np.array([tuple(bytes.fromhex(colour[1:])) for colour in (NEGATIVE, NEUTRAL, POSITIVE)])
@@ -46,55 +46,43 @@ def signed(values: Array, limit: float) -> Image.Image:
     return picture
 
 
-class Grid(NamedTuple):
-    """Where each unit's tile lies."""
-
-    units: int
-    columns: int
-    width: int
-    height: int
-
-    @classmethod
-    def of(cls, units: int, shape: tuple[int, ...]) -> "Grid":
-        height, width = _tile_shape(shape)
-        count = min(units, MOST_TILES, max(400_000 // (height * width), 1))
-        return cls(count, math.ceil(math.sqrt(count)), width + GAP, height + GAP)
-
-    @property
-    def size(self) -> tuple[int, int]:
-        return self.columns * self.width + GAP, math.ceil(self.units / self.columns) * self.height + GAP
-
-    def corner(self, unit: int) -> tuple[int, int]:
-        return unit % self.columns * self.width + GAP, unit // self.columns * self.height + GAP
+def tile_count(units: int, shape: tuple[int, ...]) -> int:
+    """How many of so many units get a tile."""
+    return min(units, MOST_TILES, max(MOST_PIXELS // math.prod(_tile_shape(shape)), 1))
 
 
 def _tile_shape(shape: tuple[int, ...]) -> tuple[int, int]:
-    return (
-        (shape[-2], shape[-1])
-        if len(shape) > 1
-        else (max(shape[0], 20), max(shape[0], 20))
-        if shape[0] <= 60
-        else (20, shape[0])
-    )
+    if len(shape) > 1:
+        return shape[-2], shape[-1]
+    side = shape[0] * math.ceil(TABLE_SIDE / shape[0]) if shape[0] <= 3 * TABLE_SIDE else 3 * TABLE_SIDE
+    return side, side
 
 
-def tiles(weights: Array, shape: tuple[int, ...], limit: float | None = None) -> tuple[Image.Image, float]:
-    """Each unit's weights in the shape of its input, and the size of weight at which the colours end.
+def _bars(weights: Array, side: int, limit: float) -> Array:
+    """For a table, a tile is a small bar chart with a bar for each column, or for an even choice of very many."""
+    columns = weights[:, None, np.arange(side) * weights.shape[1] // side]
+    heights = np.linspace(limit, -limit, side)[:, None]
+    covered = (heights * columns > 0) & (np.abs(heights) <= np.abs(columns) + limit / side)
+    return np.where(covered, np.sign(columns) * limit, 0)
 
-    For a table, a tile is a row of stripes, one for each column.
-    """
-    grid, (height, width) = Grid.of(len(weights), shape), _tile_shape(shape)
-    weights = weights[: grid.units]
-    if limit is None:
+
+def tiles(
+    weights: Array, shape: tuple[int, ...], limit: float | None = None, columns: int | None = None, gap: int = GAP
+) -> tuple[Image.Image, float]:
+    """Each unit's weights, (units, features), in the shape of its input; and the size at which the colours end."""
+    weights, (height, width) = np.nan_to_num(weights[: tile_count(len(weights), shape)]), _tile_shape(shape)
+    if limit is None:  # The very largest would leave all the others pale.
         sizes = np.abs(weights.ravel()[:: weights.size // 5000 + 1])
         limit = float(np.partition(sizes, -len(sizes) // 100)[-len(sizes) // 100])
     if len(shape) == 1:
-        weights = np.tile(weights[:, np.arange(width) * shape[0] // width], height)
-    weights = weights.reshape(grid.units, -1, height, width)
-    sheet = np.full((weights.shape[1], *grid.size[::-1]), np.nan, np.float32)
+        weights = _bars(weights, width, limit)
+    weights = weights.reshape(len(weights), -1, height, width)
+    columns = columns or math.ceil(math.sqrt(len(weights)))
+    size = math.ceil(len(weights) / columns) * (height + gap) + gap, columns * (width + gap) + gap
+    sheet = np.full((weights.shape[1], *size), np.nan, np.float32)
     for unit, tile in enumerate(weights):
-        x, y = grid.corner(unit)
-        sheet[:, y : y + height, x : x + width] = tile
+        top, left = unit // columns * (height + gap) + gap, unit % columns * (width + gap) + gap
+        sheet[:, top : top + height, left : left + width] = tile
     if len(sheet) == 1:
         return signed(sheet[0], limit), limit
     colours = np.nan_to_num((sheet / (limit or 1)).clip(-1, 1) * 127 + 128)

@@ -71,6 +71,13 @@ CHOICES = {
 }
 
 
+def with_article(name: str) -> str:
+    """An 8, or a 3, for one character; a longer name stands by itself."""
+    if len(name) > 1:
+        return name
+    return f"an {name}" if name.upper() in "8AEFHILMNORSX" else f"a {name}"
+
+
 def value_text(recipe: Recipe, name: str) -> str:
     return ZERO_MEANS[name] if name in ZERO_MEANS and not recipe[name] else SETTINGS[name].text(recipe[name])
 

@@ -1,8 +1,7 @@
-"""What the live page's buttons and inputs do. Each asks the workspace for a change, or changes the tab's own view."""
+"""What the live page's controls do. Those here ask the workspace for a change; see also looking.py."""
 
 import shutil
 from collections.abc import Callable
-from typing import Any, NamedTuple, get_args
 
 import msgspec
 
@@ -13,27 +12,14 @@ from nncore.lab.snapshot import MAIN
 from nncore.lab.uploads import isolated, read_picture
 from nncore.recipes.presets import preset
 from nncore.recipes.recipe import setting_named
-from nncore.ui.components.wording import ZERO_MEANS
+from nncore.ui.components.wording import ZERO_MEANS, with_article
 from nncore.ui.live.ink import Ink
-from nncore.ui.live.messages import Action, Panel, View
+from nncore.ui.live.looking import LOOKING
+from nncore.ui.live.messages import Action
+from nncore.ui.live.outcome import Outcome, viewing
 from nncore.ui.live.scene import Message, Scene
 from nncore.ui.live.settings import stepped
 from nncore.ui.web.links import preset_note
-
-
-class Outcome(NamedTuple):
-    """What an action changes in its own tab."""
-
-    view: View | None = None
-    ink: Ink | None = None
-    message: Message | None = None
-    wipe: bool = False  # The pad is cleared.
-    focus: str = ""
-    check: bool = False
-
-
-def _viewing(scene: Scene, **changes: Any) -> Outcome:
-    return Outcome(msgspec.structs.replace(scene.view, **changes))
 
 
 def _train(scene: Scene, action: Action) -> None:
@@ -55,17 +41,12 @@ def _step_setting(scene: Scene, action: Action) -> None:
     scene.workspace.change_setting(action.field, stepped(scene.recipe, action.field, up=action.value == "up"))
 
 
-def _panel(scene: Scene, action: Action) -> Outcome:
-    """Opens it or, if it is open, closes it."""
-    if action.value not in get_args(Panel) or scene.view.panel == action.value:
-        return _viewing(scene, panel="")._replace(focus=f'[aria-expanded][data-value="{scene.view.panel}"]')
-    return _viewing(scene, panel=action.value)._replace(focus=".drawer > *")
-
-
 def _teach(scene: Scene, action: Action) -> Outcome:
     scene.workspace.teach(scene.ink.strokes, action.value)
     return Outcome(
-        message=Message(f"Learnt: that is a {action.value}.", about=scene.workspace.snapshot.on_the_pad.model)
+        message=Message(
+            f"Learnt: that is {with_article(action.value)}.", about=scene.workspace.snapshot.on_the_pad.model
+        )
     )
 
 
@@ -78,7 +59,7 @@ def _forget(scene: Scene, action: Action) -> Outcome:
 def _photo(scene: Scene, action: Action) -> Outcome:
     """Whether or not it can be read, the last answer goes."""
     name, token = msgspec.json.decode(action.value, type=tuple[str, str])
-    file, blank = scene.workspace.keeper.store.received(token), _viewing(scene, example=None, walk_label=None)
+    file, blank = scene.workspace.keeper.store.received(token), viewing(scene, example=None, walk_label=None)
     try:
         return blank._replace(ink=Ink(photo=isolated(read_picture, file, name)), wipe=True)
     except InputError as error:
@@ -100,9 +81,9 @@ ACTIONS: dict[str, Callable[[Scene, Action], Outcome | None]] = {
     "preset": lambda scene, action: scene.workspace.load_settings(preset(action.value), preset_note(action.value)),
     "dismiss": lambda scene, action: scene.workspace.choose("loaded", None),
     "noted": lambda scene, action: scene.workspace.keeper.load_problems.clear(),
-    "panel": _panel,
     "check": lambda scene, action: Outcome(check=True),
     "teach": _teach,
     "forget": _forget,
     "photo": _photo,
+    **LOOKING,
 }

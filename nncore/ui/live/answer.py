@@ -1,29 +1,69 @@
 """What goes into a network, and its answer in words."""
 
+from functools import lru_cache
 from html import escape
 
 import numpy as np
 
 from nncore.lab.taught import taught_network
 from nncore.models.prediction import REFUSAL_THRESHOLD
-from nncore.ui.components import markup
-from nncore.ui.live.ink import INVITATION
+from nncore.ui.components import markup, pictures
+from nncore.ui.live.ink import INVITATION, Ink
 from nncore.ui.live.scene import Scene
+from nncore.ui.live.stations import UNTRAINED
 
 CLOSE_CALL = 0.25  # The best output is within this of the next.
 CLEAR = 0.8
 MOST_TO_TEACH = 12
+MOST_TABLE_INPUTS = 60
 THUMBNAIL = 320
+
+
+def prompt(scene: Scene) -> str:
+    """The heading over the pad."""
+    kind = scene.model.transform.kind
+    if scene.example and scene.samples:
+        part = "Training" if scene.example[0] == "train" else "Validation"
+        words = f"{part} example, labelled {scene.samples.label(*scene.example)}"
+    elif kind == "table":
+        words = "You give it numbers"
+    else:
+        words = (
+            "Your photo"
+            if scene.ink.photo
+            else "You draw"
+            if scene.model.transform.reads_ink
+            else "You give it a photo"
+        )
+    return f"<h2>{escape(words)}</h2>"
+
+
+def _table_inputs(scene: Scene) -> str:
+    transform = scene.model.transform
+    values = (scene.values[0] * transform.scale + transform.mean)[:MOST_TABLE_INPUTS]
+    fields = [
+        markup.labelled(
+            name,
+            f"<input {markup.attributes(value=f'{round(value, 10) + 0:.6g}', data_action='input', data_field=index)}>",
+        )
+        for index, (name, value) in enumerate(zip(transform.names, values.tolist(), strict=False))
+    ]
+    if transform.features > MOST_TABLE_INPUTS:
+        fields.append(markup.text(f"…and {transform.features - MOST_TABLE_INPUTS:,} more", "quiet"))
+    return f'<div class="no-pad table-inputs">{"".join(fields)}</div>'
 
 
 def source(scene: Scene) -> str:
     """What lies on the pad, other than the visitor's own ink."""
     ink, transform = scene.ink, scene.model.transform
+    if transform.kind == "table":
+        return _table_inputs(scene)
+    no_pad = "" if transform.reads_ink else "no-pad"
+    if scene.example:
+        return markup.image(pictures.example(scene.reading.inputs[0], transform), "The example", class_=no_pad)
     if ink.photo:
-        small = ink.photo.copy()
-        small.thumbnail((THUMBNAIL, THUMBNAIL))
-        return markup.image(small, "Your photo", class_="photo")
-    if not transform.reads_ink:
+        return _thumbnail(ink, no_pad)
+    if no_pad:
         return '<p class="no-pad">This network reads photos, not the pad.</p>'
     if ink is INVITATION:
         path = "M" + "L".join(f"{x:.0f} {y:.0f}" for x, y in ink.strokes[0].tolist())
@@ -32,13 +72,21 @@ def source(scene: Scene) -> str:
     return "" if ink.strokes else "<p>Draw a digit here</p>"
 
 
+@lru_cache(8)
+def _thumbnail(ink: Ink, classes: str) -> str:
+    assert ink.photo is not None
+    small = ink.photo.copy()
+    small.thumbnail((THUMBNAIL, THUMBNAIL))
+    return markup.image(small, "Your photo", class_=f"photo {classes}")
+
+
 def _certainty(scene: Scene) -> str:
     """Outputs are not probabilities, and the best means little if the next is as high. So no percentage is given."""
     model, reading = scene.model, scene.reading
     if reading.confidence is None:
         return "The number that it predicts."
     run, outputs = scene.shown.run, reading.outputs[reading.outputs.max(axis=1).argmin()]
-    if scene.shown.name == "Untrained" or (run and run.kept_step == 0 and not run.continued):
+    if scene.shown.name == UNTRAINED or (run and run.kept_step == 0 and not run.continued and not scene.update):
         return "Only a guess: it has learnt nothing yet."
     if not reading.recognised:
         return f"<b>{model.refusal.capitalize()}.</b> No output reaches {REFUSAL_THRESHOLD}."
@@ -49,17 +97,17 @@ def _certainty(scene: Scene) -> str:
 
 
 def answer(scene: Scene) -> str:
-    reading = scene.reading
+    reading, title = scene.reading, "It says"
     if reading.label is None:
-        invitation = "This picture is blank." if scene.ink.photo else "Nothing to read yet."
-        title, label, words = "It says", "", invitation
+        label, words = "", "This picture is blank." if scene.ink.photo else "Nothing to read yet."
     else:
-        title = "It says" if reading.recognised else "Nearest guess"
-        title, label, words = (
-            "The example is" if scene.ink is INVITATION and reading.recognised else title,
-            reading.label,
-            _certainty(scene),
-        )
+        label, words = reading.label, _certainty(scene)
+        if not reading.recognised:
+            title = "Nearest guess"
+        elif scene.ink is INVITATION and not scene.example and scene.model.transform.reads_ink:
+            words = "That is our example. Try yours."
+    if scene.pictured is not scene.model:
+        title = "After the update"
     if scene.message and not scene.message.problem:
         words = escape(scene.message.words)
     look = markup.attributes(
@@ -73,7 +121,13 @@ def answer(scene: Scene) -> str:
 def teaching(scene: Scene) -> str:
     model, network = scene.shown.model, taught_network(scene.snapshot, scene.shown)
     html = ""
-    if scene.ink.strokes and scene.ink is not INVITATION and model.transform.reads_ink and len(scene.ink.glyphs) == 1:
+    if (
+        scene.is_own
+        and scene.ink.strokes
+        and model.transform.reads_ink
+        and len(scene.ink.glyphs) == 1
+        and model.classes
+    ):
         buttons = (
             markup.button(name, "teach", name, aria_label=f"That was a {name}")
             for name in model.classes[:MOST_TO_TEACH]

@@ -10,7 +10,7 @@ from nncore import limits
 from nncore.errors import InputError
 from nncore.gradients.fast import work_per_example
 from nncore.gradients.report import GradientReport
-from nncore.lab.items import Kind
+from nncore.lab.items import Key, Kind
 from nncore.lab.snapshot import Shown
 from nncore.lab.tasks import check_model
 from nncore.lab.workspace import Workspace
@@ -38,6 +38,7 @@ class LiveCheck:
     def __init__(self, workspace: Workspace, on_news: Callable[[], None]) -> None:
         self._workspace, self._on_news = workspace, on_news
         self._subject: Shown | None = None  # What is being checked, or was last.
+        self._key: Key | None = None
         self._future: Future[Any] | None = None
         self._verdict, self._began, self._next = CHECKING, 0.0, 0.0
 
@@ -47,9 +48,11 @@ class LiveCheck:
             return _of_ready_made[shown.model]
         last = self._subject
         is_new = last is None or last.model.network is not shown.model.network
-        if is_new and not (last and last.run and shown.key == last.key):  # A run's verdict names its step.
+        if is_new and not (shown.run and shown.key == self._key):  # A run's verdict names its step.
             self.close()
-            self._verdict, self._next = CHECKING, 0.0
+            # A run that has just begun gets its first steps in before its first check.
+            self._subject, self._verdict = None, CHECKING
+            self._key, self._next = shown.key, time.monotonic() + INTERVAL
         self._collect()
         training = shown.run is not None and shown.run.state == State.RUNNING
         if self._future is None and (asked or (is_new and not (training and time.monotonic() < self._next))):

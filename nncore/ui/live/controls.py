@@ -1,10 +1,15 @@
 """The buttons that train, and the lines that say what is going on."""
 
+from functools import lru_cache
 from html import escape
+
+import numpy as np
 
 from nncore.lab.items import READY_MADE_KEYS, RunItem
 from nncore.lab.pacing import Pace
 from nncore.lab.snapshot import MAIN
+from nncore.models.model import Model
+from nncore.models.scoring import score
 from nncore.recipes.recipe import ADJUSTABLE
 from nncore.training.advice import REMARKS
 from nncore.training.progress import Point
@@ -12,6 +17,7 @@ from nncore.training.states import State
 from nncore.ui.components import markup
 from nncore.ui.components.wording import run_names, settings_in_words
 from nncore.ui.live import settings
+from nncore.ui.live.samples import Samples
 from nncore.ui.live.scene import Scene
 from nncore.ui.web.transfers import WORKSPACE_ADDRESS
 
@@ -88,14 +94,32 @@ def _other_settings(scene: Scene, run: RunItem) -> str:
     return f"{run.title} {has} {settings_in_words(now, differing)}. Train from scratch to use the new settings."
 
 
+@lru_cache(16)
+def _validation_score(model: Model, samples: Samples) -> str:
+    with np.errstate(all="ignore"):
+        cost, accuracy = score(model.network, samples.validation, bool(model.classes))
+    return f"cost {cost:.4g}" if accuracy is None else f"{accuracy:.1%} right"
+
+
+def _silence(scene: Scene) -> str:
+    count = len(scene.view.silenced)
+    words = f"<b>{count} {'neuron is' if count == 1 else 'neurons are'} silenced</b>"
+    if scene.samples:
+        now, whole = (_validation_score(model, scene.samples) for model in (scene.model, scene.shown.model))
+        words += f": {now} on new examples, against {whole} with them all"
+    return f"{words}. The stored network is untouched. {markup.button('Let them all speak', 'silence', '', class_='small')}"
+
+
 def status(scene: Scene) -> str:
+    if scene.view.silenced:
+        return _silence(scene)
     run, name = scene.shown.run, escape(scene.shown.name)
     if run is None:
         if scene.station != MAIN:
             return markup.text("Untrained: its weights are where they start.", "quiet")
         history = scene.shown.history
-        score = f" · {score_in_words(history[-1])}" if history else ""
-        return f"<b>{name}</b>{score}. It has already learnt: <b>train your own to watch that happen.</b>"
+        result = f" · {score_in_words(history[-1])}" if history else ""
+        return f"<b>{name}</b>{result}. It has already learnt: <b>train your own to watch that happen.</b>"
     remarks = [REMARKS[run.symptom] if run.symptom else "", _other_settings(scene, run)]
     if run.state == State.FAILED:
         remarks[0] = "The process that trained it kept ending, perhaps for lack of memory."

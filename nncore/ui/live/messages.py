@@ -1,12 +1,26 @@
 """What goes over the live socket. static/live.js is the other end."""
 
+from enum import IntEnum
 from typing import Any, Literal
 
 import msgspec
 
-Panel = Literal["", "more", "share", "examples", "walk"]
+Panel = Literal["", "more", "share", "examples", "why", "walk"]
 Neuron = tuple[int, int]  # A layer from 0, and a neuron in it. In the last layer, the number is that of a class.
 Example = tuple[Literal["train", "validation"], int]
+
+
+NUDGES = (1.0, 0.1, 0.01, 0.001)
+
+
+class Stage(IntEnum):
+    """Of the walk through one update."""
+
+    FORWARD, ERROR, BACK, GRADIENT, NUDGE, UPDATE, ANSWER = range(7)
+
+    @classmethod
+    def backward(cls) -> tuple["Stage", ...]:
+        return cls.ERROR, cls.BACK, cls.GRADIENT, cls.NUDGE
 
 
 class View(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -22,9 +36,10 @@ class View(msgspec.Struct, frozen=True, omit_defaults=True):
     peek: int | None = None  # The validation example that is pointed at on the map.
     browse_class: int | None = None
     browse_page: int = 0
+    why: int | None = None  # The class that is asked about.
     walk_label: int | None = None
-    walk_step: int = 0
-    walk_nudge: int = 1  # An index into the sizes on offer.
+    stage: Stage = Stage.FORWARD
+    walk_nudge: int = 2  # An index into NUDGES.
 
 
 class Place(msgspec.Struct):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from nncore.ui.components import markup
 from nncore.ui.components.share import share
-from nncore.ui.live import answer, board, controls, settings
+from nncore.ui.live import answer, board, controls, example_map, gallery, inspector, picture, settings, walk, why
 from nncore.ui.live.scene import Scene
 
 
@@ -26,7 +26,7 @@ def _on_network(scene: Scene) -> object:
 
 
 def _on_reading(scene: Scene) -> object:
-    return scene.shown.model, scene.ink, scene.view, scene.message
+    return scene.model, scene.ink, scene.example, scene.view, scene.message
 
 
 def _buttons_state(scene: Scene) -> object:
@@ -40,14 +40,31 @@ def _drawer(scene: Scene) -> str:
         title, content = "More settings", settings.form(scene, settings.MORE)
     elif panel == "share":
         title, content = "Share", share(scene.address, scene.recipe, scene.shown.run)
+    elif panel == "examples":
+        title, content = "Training examples", gallery.examples(scene)
+    elif panel == "why":
+        title, content = "Why this answer", why.why(scene)
+    elif panel == "walk":
+        title, content = "There and back", walk.walk(scene)
     else:
         return ""
     close = markup.button("×", "panel", panel, aria_label="Close", class_="close", data_escape=True)
     return f'<section tabindex="-1" aria-label="{title}" class="{panel}">{close}{content}</section>'
 
 
-def _drawer_state(scene: Scene) -> object:
+def _on_recipes(scene: Scene) -> object:
     return _on_work(scene), scene.shown.run and scene.shown.run.recipe
+
+
+def _drawer_state(scene: Scene) -> object:
+    if scene.view.panel in ("why", "walk"):
+        return _on_reading(scene)
+    return _on_recipes(scene), scene.view.browse_class, scene.view.browse_page
+
+
+def _on_picture(scene: Scene) -> object:
+    """The tiles and the map follow the drawing only during the walk."""
+    return scene.model, scene.view.sheet, scene.stage, scene.revision, scene.update and _on_reading(scene)
 
 
 PARTS = {
@@ -58,8 +75,10 @@ PARTS = {
     "quick": Part(controls.quick_settings, _on_work, has_inputs=True),
     "settings": Part(partial(settings.form, names=settings.QUICK + settings.MORE), _on_work, has_inputs=True),
     "drawer": Part(_drawer, _drawer_state, has_inputs=True),
-    "choice": Part(controls.network_choice, _drawer_state, has_inputs=True),
-    "status": Part(controls.status, lambda scene: (scene.shown.name, scene.shown.run, scene.recipe)),
+    "choice": Part(controls.network_choice, _on_recipes, has_inputs=True),
+    "status": Part(
+        controls.status, lambda scene: (scene.shown.name, scene.shown.run, scene.recipe, scene.view.silenced)
+    ),
     "message": Part(controls.message, lambda scene: (scene.message, scene.snapshot.choices.get("loaded"))),
     "cost": Part(partial(board.curves, measure="cost"), _on_network),
     "accuracy": Part(partial(board.curves, measure="accuracy"), _on_network),
@@ -67,5 +86,13 @@ PARTS = {
     "tiles": Part(board.tiles, _on_network),
     "source": Part(answer.source, _on_reading, has_inputs=True),
     "answer": Part(answer.answer, _on_reading),
-    "teach": Part(answer.teaching, _on_reading),
+    "prompt": Part(answer.prompt, _on_reading),
+    "seen": Part(picture.seen, _on_reading),
+    "headings": Part(picture.headings, _on_picture),
+    "shapes": Part(picture.shapes, _on_picture),
+    "neurons": Part(picture.neurons, _on_reading),
+    "key": Part(picture.key, _on_picture),
+    "inspector": Part(inspector.inspector, lambda scene: (_on_reading(scene), scene.revision)),
+    "map": Part(example_map.examples, _on_picture),
+    "yours": Part(example_map.yours, _on_reading),
 }

@@ -1,21 +1,25 @@
 """Everything that one station of one tab is drawn from, at one moment."""
 
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
+from nncore.engine.arrays import Array
 from nncore.engine.network import Activity
 from nncore.lab.items import RunItem
 from nncore.lab.snapshot import Shown, Snapshot
 from nncore.lab.workspace import Workspace
+from nncore.models.explanation import silenced
 from nncore.models.model import Model
 from nncore.models.prediction import Reading, read_values
+from nncore.models.update import Update, one_update
 from nncore.recipes.recipe import Recipe
 from nncore.ui.live.checking import Verdict
-from nncore.ui.live.ink import Ink
-from nncore.ui.live.messages import View
+from nncore.ui.live.ink import INVITATION, Ink
+from nncore.ui.live.messages import Example, Neuron, Stage, View
+from nncore.ui.live.samples import Samples, samples_for
 
 
 class Message(NamedTuple):
@@ -42,19 +46,80 @@ class Scene:
 
     @property
     def model(self) -> Model:
-        return self.shown.model
+        """The network in view, without any neurons that are silenced."""
+        return _silenced(self.shown.model, self.view.silenced) if self.view.silenced else self.shown.model
 
     @property
     def steered(self) -> RunItem | None:
         return self.snapshot.steered(self.station)
 
     @cached_property
+    def samples(self) -> Samples | None:
+        """None if no data of the network's kind is here."""
+        source = self.workspace.data_for(self.shown.model)
+        return samples_for(self.shown.model, source) if source else None
+
+    @cached_property
+    def example(self) -> Example | None:
+        """The one that is being read, if any. A network that cannot read the pad starts with one."""
+        transform, chosen = self.shown.model.transform, self.view.example
+        if chosen is None and (transform.reads_ink or self.view.row or (transform.kind == "photo" and self.ink.photo)):
+            return None
+        part, index = chosen or ("validation", 0)
+        return (part, index) if self.samples and 0 <= index < len(self.samples.part(part)) else None
+
+    @property
+    def is_own(self) -> bool:
+        """Whether the network is reading something that the visitor made."""
+        return self.example is None and (self.ink is not INVITATION or self.view.row is not None)
+
+    @cached_property
+    def values(self) -> Array:
+        """What is being read, as a data set would store it: a row for each character."""
+        transform = self.shown.model.transform
+        if self.example and self.samples:
+            examples = self.samples.part(self.example[0])
+            return examples.values[examples.rows[self.example[1]]][None]
+        if transform.kind == "table":
+            return transform.of_table(np.array([self.view.row or transform.mean], float))
+        return self.ink.values(transform)
+
+    @cached_property
+    def update(self) -> Update | None:
+        """The one that the visitor is walking through."""
+        label = self.view.walk_label
+        if self.view.panel != "walk" or label is None or not len(self.values):
+            return None
+        return one_update(self.model, self.model.transform.inputs(self.values)[-1], label)
+
+    @property
+    def stage(self) -> Stage | None:
+        return self.view.stage if self.update else None
+
+    @cached_property
+    def pictured(self) -> Model:
+        """`model` or, at the end of the walk, its updated copy."""
+        if self.update and self.stage in (Stage.UPDATE, Stage.ANSWER):
+            return replace(self.model, network=self.update.after)
+        return self.model
+
+    @cached_property
+    def neuron(self) -> Neuron | None:
+        """The opened one. The walk needs a hidden one, and unless told takes the one that is most to blame."""
+        chosen, hidden = self.view.neuron, len(self.model.recipe.hidden)
+        if self.update is None or (chosen and chosen[0] < hidden):
+            return chosen
+        return 0, int(np.abs(self.update.deltas[0]).argmax())
+
+    @cached_property
     def reading(self) -> Reading:
-        values = self.ink.values(self.model.transform)
-        return read_values(self.model, values, [len(values)])[0]
+        return read_values(self.pictured, self.values, [len(self.values)])[0]
 
     @cached_property
     def activities(self) -> list[Activity] | None:
         """The forward pass of the last character; None for a blank."""
         with np.errstate(all="ignore"):
-            return self.model.network.forward(self.reading.inputs[-1:]) if self.reading.label is not None else None
+            return self.pictured.network.forward(self.reading.inputs[-1:]) if self.reading.label is not None else None
+
+
+_silenced = lru_cache(16)(silenced)

@@ -11,6 +11,8 @@ from nncore.lab.workspace import Workspace
 from nncore.recipes.recipe import Recipe
 from nncore.training.run import Run
 
+UNTRAINED = "Untrained"
+
 
 def past_station(run: RunItem, moment: int) -> str:
     return f"past:{run.number}:{moment}"
@@ -26,7 +28,7 @@ def lesson_recipe(query: str) -> Recipe:
 
 @lru_cache(16)
 def _untrained(recipe: Recipe) -> Shown:
-    return Shown("Untrained", Run(recipe, bundled(recipe.data)).model)
+    return Shown(UNTRAINED, Run(recipe, bundled(recipe.data)).model)
 
 
 def shown_at(workspace: Workspace, snapshot: Snapshot, station: str, recipe: Recipe | None) -> Shown:

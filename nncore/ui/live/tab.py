@@ -11,10 +11,12 @@ from nncore.ink.drawing import as_strokes
 from nncore.lab.snapshot import MAIN, Shown
 from nncore.lab.workspace import Workspace
 from nncore.ui.components import markup
-from nncore.ui.live.actions import ACTIONS, Outcome
+from nncore.ui.live.actions import ACTIONS
 from nncore.ui.live.checking import LiveCheck
 from nncore.ui.live.ink import INVITATION, Ink
+from nncore.ui.live.looking import fits
 from nncore.ui.live.messages import Action, Place, Reply, Request, View
+from nncore.ui.live.outcome import Outcome
 from nncore.ui.live.parts import PARTS
 from nncore.ui.live.scene import Message, Scene
 from nncore.ui.live.stations import lesson_recipe, shown_at
@@ -23,6 +25,13 @@ MOST_STATIONS = 4
 # With more than any of these, a reply is made on a thread, so that nobody else waits for it.
 QUICK_POINTS, QUICK_STROKES, QUICK_WEIGHTS = 2000, 20, 50_000
 MESSAGE_SECONDS = 1.5  # A refusal outlasts actions that follow this closely, such as the click that ended the typing.
+
+
+def _carried_over(view: View, shown: Shown) -> View:
+    """For another network. An opened neuron stays open, so that it can be watched from the start of a new run."""
+    fresh = View(view.panel if view.panel in ("more", "share") else "", str(shown.key))
+    with_neuron = msgspec.structs.replace(fresh, neuron=view.neuron)
+    return with_neuron if fits(with_neuron, shown.model) else fresh
 
 
 class Tab:
@@ -44,6 +53,8 @@ class Tab:
         strokes = request.strokes or []
         points = sum(len(stroke) for stroke in strokes if isinstance(stroke, list))
         if request.action or request.stations is not None or points > QUICK_POINTS or len(strokes) > QUICK_STROKES:
+            return True
+        if self._view.panel in ("why", "walk") or self._view.silenced:
             return True
         snapshot = self._workspace.snapshot
         for station, before in self._shown.items():
@@ -104,8 +115,8 @@ class Tab:
             shown = self._shown[station]
         else:
             shown = self._shown[station] = shown_at(self._workspace, snapshot, station, lesson)
-        if station == MAIN and self._view.subject != str(shown.key):
-            self._view = View(self._view.panel if self._view.panel != "walk" else "", str(shown.key))
+        if station == MAIN and (self._view.subject != str(shown.key) or not fits(self._view, shown.model)):
+            self._view = _carried_over(self._view, shown)
         verdict = None
         if "check" in place.parts:
             if station not in self._checks:

@@ -1,13 +1,41 @@
-"""The main page: draw, train, watch. The live socket draws all of it; this is only its frame."""
+"""The main page, which reads from left to right: draw, see the network think, train. This is only its frame.
+
+The live socket fills every part; ui/live/ draws them, and static/stage.css lays them out.
+"""
 
 from nncore.lab.snapshot import MAIN
-from nncore.ui.components import markup, station, widgets
-from nncore.ui.components.markup import part
+from nncore.ui.components import station, widgets
+from nncore.ui.components.markup import part, row
+
+INTRO = "A neural network reads what you draw. Click any neuron to see how, or train a new one and watch it learn."
+
+
+def stage() -> str:
+    picture = row([part("shapes"), part("neurons")], "picture")
+    network = [
+        row([part("prompt"), station.pad()], "drawing"),
+        part("seen"),
+        row([part("headings"), picture, part("key")], "net"),
+        part("answer"),
+        part("inspector", role="region", aria_label="Inside the network"),
+    ]
+    board = [
+        part("cost", "cell"),
+        part("accuracy", "cell"),
+        row([part("map", "cell"), part("yours")], "map-frame"),
+        part("check", "cell"),
+    ]
+    rows = [
+        f'<p class="intro">{INTRO}</p>',
+        row(network, "network-row"),
+        row([part("buttons"), part("quick")], "controls-row"),
+        row([part("choice"), part("status")], "status-row"),
+        part("message"),
+        row([row(board, "charts"), part("drawer")], "lower"),
+    ]
+    return station.frame(MAIN, "".join(rows), class_="stage")
 
 
 def show() -> None:
-    reader = markup.row([station.pad(), part("answer"), part("teach")], "reader")
-    controls = markup.row([part("buttons"), part("quick"), part("choice")]) + part("status") + part("message")
-    cells = markup.row([part(name, "cell") for name in ("cost", "tiles", "accuracy", "check")], "board of-2")
-    widgets.mount("stage", station.frame(MAIN, reader + controls + part("drawer") + cells, style="--height:260px"))
+    widgets.mount("stage", stage())
     station.canvas()

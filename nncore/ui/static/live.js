@@ -39,7 +39,7 @@ const channel = new Channel({
       if (html !== undefined) morph(part, html);
     }
     if (reply.wipe) ink.replace([], false);
-    if (reply.focus) document.querySelector(reply.focus)?.focus({ preventScroll: false });
+    if (reply.focus) document.querySelector(reply.focus)?.focus();
     refreshIfStale();
   },
 });

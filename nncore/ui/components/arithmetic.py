@@ -1,0 +1,61 @@
+"""Sums and products to print, with just enough digits that a reader's calculator agrees with them."""
+
+import math
+from collections.abc import Callable, Sequence
+from decimal import Decimal
+
+import numpy as np
+
+DIGITS, MOST_DIGITS = 3, 17
+
+
+def number(value: float, digits: int = DIGITS) -> str:
+    """To so many significant digits, without an exponent unless it is extreme."""
+    if value and not 1e-9 <= abs(value) < 1e9:
+        return f"{value:.{digits}g}".replace("-", "−")
+    return np.format_float_positional(value + 0.0, digits, unique=False, fractional=False, trim="-").replace("-", "−")
+
+
+def read(printed: str) -> float:
+    return float(printed.replace("−", "-"))
+
+
+def bracketed(printed: str) -> str:
+    """For a number that follows an operator."""
+    return f"({printed})" if printed.startswith("−") else printed
+
+
+def worked(formula: Callable[..., float], *operands: float | str, result: float | str) -> list[str]:
+    """The operands and, last, the result. The operands get as many digits as the formula needs to give that result.
+
+    A number that another line has already printed is given as that text, and stays as it is.
+    """
+    wanted = result if isinstance(result, str) else number(result)
+
+    def like_wanted(value: float) -> str:
+        if isinstance(result, str) and "e" not in result:
+            return f"{value:.{len(result.partition('.')[2])}f}".replace("-", "−")
+        return number(value)
+
+    for digits in range(DIGITS, MOST_DIGITS + 1):
+        printed = [each if isinstance(each, str) else number(each, digits) for each in operands]
+        if read(like_wanted(formula(*map(read, printed)))) == read(wanted):
+            return [*printed, wanted]
+    return [*printed, like_wanted(formula(*map(read, printed)))]
+
+
+def added(terms: Sequence[float], digits: int = 2) -> list[str]:
+    """The terms and, last, their sum, all to the same decimal place and adding up exactly.
+
+    The sum has at least so many significant digits.
+    """
+    total, largest = math.fsum(terms), max(map(abs, terms))
+    if not 1e-9 <= largest < 1e9:
+        return worked(lambda *each: math.fsum(each), *terms, result=total)
+    smallest_shown = max(abs(total), largest / 1e6)
+    fewest = max(digits - 1 - math.floor(math.log10(smallest_shown)), 2)
+    for decimals in range(fewest, fewest + 6):
+        printed = [Decimal(f"{term:.{decimals}f}") for term in terms]
+        if sum(printed) == Decimal(f"{total:.{decimals}f}"):
+            break
+    return [f"{each or abs(each):f}".replace("-", "−") for each in (*printed, sum(printed, Decimal(0)))]

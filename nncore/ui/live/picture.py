@@ -1,0 +1,271 @@
+"""The picture of the network: what it sees, each neuron's shape and firing, the outputs, and the strongest votes."""
+
+from html import escape
+
+import numpy as np
+
+from nncore.data.targets import per_class, sums_per_class
+from nncore.engine.arrays import Array
+from nncore.models.explanation import shapes as shapes_of
+from nncore.models.explanation import votes
+from nncore.ui.components import markup, panels, pictures
+from nncore.ui.components.arithmetic import number
+from nncore.ui.live import geometry
+from nncore.ui.live.geometry import Grid
+from nncore.ui.live.messages import Stage
+from nncore.ui.live.scene import Scene
+
+WIRES_FOR, WIRES_AGAINST = 4, 2
+MOST_INPUT_BARS = 12
+
+
+def seen(scene: Scene) -> str:
+    transform, reading = scene.model.transform, scene.reading
+    if transform.kind == "table":
+        heading = f"It sees {transform.features:,} numbers"
+        values = reading.inputs[-1][:MOST_INPUT_BARS]
+        content = markup.row((_signed_bar(value / 3) for value in values.tolist()), "input-bars")
+        caption = "Each less its average, over its spread"
+    else:
+        rows, columns = transform.shape[-2:]
+        heading, caption = f"It sees {rows}×{columns}", f"{rows * columns:,} pixels"
+        content = '<div class="blank"></div>'
+        if reading.label is not None:
+            content = markup.image(pictures.example(reading.inputs[-1], transform), "The picture that the network sees")
+        if len(reading.inputs) > 1:
+            caption = f"The last of your {len(reading.inputs)}"
+    return f"<h2>{heading}</h2>{markup.figure(content, caption)}"
+
+
+def _signed_bar(share: float) -> str:
+    """From the middle: to the right for a share above 0, and to the left for one below."""
+    width = 50 * min(abs(share), 1)
+    side = "plus" if share >= 0 else "minus"
+    return f'<span class="bar signed"><i class="{side}" style="width:{width:.0f}%"></i></span>'
+
+
+def _grids(scene: Scene) -> list[Grid]:
+    """Without hidden layers, the outputs' own weights take their place."""
+    sizes = scene.model.network.architecture.sizes
+    return geometry.grids(sizes[1:-1] or sizes[-1:], scene.view.sheet)
+
+
+def _tile_values(scene: Scene, grid: Grid) -> Array:
+    update = scene.update
+    if update and grid.layer == 0 and scene.stage in (Stage.GRADIENT, Stage.NUDGE):
+        return update.before.architecture.split(update.gradient)[0].weights[list(grid.units)]
+    return shapes_of(scene.pictured, grid.layer, grid.units)
+
+
+def shapes(scene: Scene) -> str:
+    """The tiles. They change with the network and not with the drawing, so they are a part of their own."""
+    html = ""
+    for grid in _grids(scene):
+        values = _tile_values(scene, grid)
+        sheet, _ = pictures.tiles(values, scene.model.transform.shape, columns=grid.columns)
+        rows = -(-len(values) // grid.columns)
+        gap = grid.cell * pictures.GAP / ((sheet.width - pictures.GAP) / grid.columns)
+        place = geometry.box(
+            grid.left - gap / 2, grid.top - gap / 2, grid.columns * grid.cell + gap, rows * grid.cell + gap
+        )
+        html += markup.image(sheet, f"The shape that each neuron of layer {grid.layer + 1} looks for", style=place)
+    return html
+
+
+def headings(scene: Scene) -> str:
+    model = scene.model
+    hidden, outputs = model.recipe.hidden, len(model.classes) or 1
+    what = "shapes" if model.transform.kind != "table" else "patterns"
+    if scene.stage in (Stage.GRADIENT, Stage.NUDGE):
+        first = "The gradient of each neuron's weights"
+    elif scene.stage == Stage.BACK:
+        first = "Each neuron's share of the blame (δ)"
+    elif not hidden:
+        first = "No hidden neurons: the outputs' own weights"
+    elif len(hidden) == 1:
+        first = f"{hidden[0]:,} hidden {'neuron looks' if hidden[0] == 1 else 'neurons look'} for {what}"
+    else:
+        first = f"{len(hidden)} layers of hidden neurons: {', '.join(map(str, hidden))}"
+    second = (
+        "Their errors" if scene.stage in Stage.backward() else f"{outputs} {'output' if outputs == 1 else 'outputs'}"
+    )
+    return f"<h2>{first}</h2><h2>{second}</h2>"
+
+
+def key(scene: Scene) -> str:
+    colour = len(scene.model.transform.shape) == 3
+    ramp = f"weight − {panels.ramp(colour)} +"
+    if scene.stage in Stage.backward():
+        entries = [
+            ramp.replace("weight", "slope") if scene.stage != Stage.ERROR and scene.stage != Stage.BACK else ramp
+        ]
+        entries += ['<i class="wire plus"></i>its sum should fall', '<i class="wire minus"></i>its sum should rise']
+    else:
+        entries = [ramp, '<i class="firing"></i>how strongly it fires']
+        entries += ['<i class="wire plus"></i>votes for', '<i class="wire minus"></i>votes against']
+    return "".join(f"<span>{entry}</span>" for entry in entries)
+
+
+def neuron_name(layer: int, unit: int) -> str:
+    return f"Hidden neuron {unit + 1}" + (f" of layer {layer + 1}" if layer else "")
+
+
+def output_name(scene: Scene, index: int) -> str:
+    return f"Output {scene.model.classes[index]}" if scene.model.classes else "Output"
+
+
+def _levels(scene: Scene, layer: int) -> tuple[Array, Array] | None:
+    """Each neuron's value, and that as a share from -1 to 1: its activation or, on the way back, its delta."""
+    if scene.update and scene.stage in (Stage.BACK, Stage.GRADIENT, Stage.NUDGE):
+        deltas = scene.update.deltas[layer]
+        return deltas, deltas / (np.abs(deltas).max() or 1)
+    if scene.activities is None:
+        return None
+    a = np.nan_to_num(scene.activities[layer].a[0])
+    return a, a / max(np.abs(a).max(), 1)
+
+
+def _hidden_buttons(scene: Scene, grid: Grid) -> str:
+    levels, html = _levels(scene, grid.layer), []
+    blame = scene.stage in (Stage.BACK, Stage.GRADIENT, Stage.NUDGE)
+    for unit in grid.units:
+        value, share = (float(levels[0][unit]), float(levels[1][unit])) if levels else (0.0, 0.0)
+        neuron, classes = (grid.layer, unit), "tile"
+        if neuron in scene.view.silenced:
+            classes, share = "tile silenced", 0.0
+        elif levels:
+            classes += " blamed" if blame else " reading"
+            classes += " minus" if share < 0 else ""
+        style = f"{geometry.box(*grid.corner(unit), grid.cell, grid.cell)};--level:{abs(share):.2f}"
+        pressed = str(neuron == scene.neuron).lower()
+        html.append(
+            f'<button class="{classes}" style="{style}" data-action="neuron" data-value="{grid.layer},{unit}" '
+            f'data-level="{value:.4g}" aria-label="{neuron_name(*neuron)}" aria-pressed="{pressed}"></button>'
+        )
+    return "".join(html)
+
+
+def _others_button(grid: Grid) -> str:
+    if not grid.others:
+        return ""
+    style = geometry.box(*grid.corner(None), grid.cell, grid.cell)
+    words = f"{grid.others:,} more neurons of layer {grid.layer + 1}: show the next"
+    return markup.button(
+        f"+{grid.others}", "sheet", style=style, class_="others repeats", aria_label=words, title=words
+    )
+
+
+def _output_values(scene: Scene) -> Array | None:
+    """For each class: its output or, on the way back, its error."""
+    if scene.update and scene.stage in Stage.backward():
+        return sums_per_class(scene.update.deltas[-1][None])[0]
+    if scene.activities is None:
+        return None
+    outputs = np.nan_to_num(scene.activities[-1].a)
+    return per_class(outputs)[0] if scene.model.classes else outputs[0]
+
+
+def _output_buttons(
+    scene: Scene, rows: dict[int, tuple[float, float]], values: Array | None, target: int | None
+) -> str:
+    model, html, errors = scene.model, [], scene.stage in Stage.backward()
+    layer, long_names = len(model.recipe.hidden), max(map(len, model.classes), default=1) > 2
+    for index, (top, height) in rows.items():
+        value = 0.0 if values is None else float(values[index])
+        printed = "" if values is None else f"{value:.2f}".replace("-0.00", "0.00").replace("-", "−")
+        if not model.classes and scene.reading.value is not None:
+            printed = number(scene.reading.value)
+        bar = (
+            _signed_bar(value)
+            if errors
+            else f'<span class="bar"><i style="width:{100 * min(max(value, 0), 1):.0f}%"></i></span>'
+        )
+        attributes = markup.attributes(
+            class_=f"output{' best' if index == target and not errors else ''}{' long' if long_names else ''}",
+            style=geometry.box(geometry.OUTPUTS_AT, top, geometry.WIDTH - geometry.OUTPUTS_AT, height),
+            data_action="neuron",
+            data_value=f"{layer},{index}",
+            data_level=f"{value:.4g}",
+            aria_label=output_name(scene, index),
+            aria_pressed=str((layer, index) == scene.view.neuron).lower(),
+        )
+        name = escape(model.classes[index]) if model.classes else "="
+        html.append(f"<button {attributes}><b>{name}</b>{bar}<small>{printed}</small></button>")
+    return "".join(html)
+
+
+def _wire(start: tuple[float, float], end: tuple[float, float], share: float, about: str) -> str:
+    (x1, y1), (x2, y2) = start, end
+    bend = max(x2 - 22, (x1 + x2) / 2)
+    path = f'd="M{x1:.1f} {y1:.1f}C{bend:.1f} {y1:.1f} {bend:.1f} {y2:.1f} {x2:.1f} {y2:.1f}"'
+    width, side = 0.45 + 1.25 * abs(share), "plus" if share > 0 else "minus"
+    return (
+        f'<g class="{side}" data-wire="{about}"><path class="halo" stroke-width="{width + 0.7:.1f}" {path}/>'
+        f'<path stroke-width="{width:.1f}" {path}/><circle cx="{x1:.1f}" cy="{y1:.1f}" r="{0.9 + width / 2:.1f}"/></g>'
+    )
+
+
+def _centre(grid: Grid, unit: int) -> tuple[float, float]:
+    left, top = grid.corner(unit)
+    return left + 0.88 * grid.cell, top + grid.cell / 2
+
+
+def _strongest(terms: Array) -> list[tuple[int, float]]:
+    """The largest few of each sign, with each one's share of the largest of all."""
+    order, largest = np.argsort(terms), float(np.abs(terms).max()) or 1
+    chosen = [unit for unit in order[:WIRES_AGAINST] if terms[unit] < 0] + [
+        unit for unit in order[-WIRES_FOR:] if terms[unit] > 0
+    ]
+    return [(int(unit), float(terms[unit]) / largest) for unit in chosen if abs(terms[unit]) > 0.05 * largest]
+
+
+def _wires(scene: Scene, grids: list[Grid], rows: dict[int, tuple[float, float]], target: int | None) -> str:
+    model, update, neuron = scene.pictured, scene.update, scene.neuron
+    ends = {index: (geometry.OUTPUTS_AT, top + height / 2) for index, (top, height) in rows.items()}
+    if (
+        scene.activities is None
+        or target not in ends
+        or target is None
+        or scene.stage in (Stage.ERROR, Stage.GRADIENT, Stage.NUDGE)
+    ):
+        return ""
+    if not model.recipe.hidden:
+        tile = min(target, model.network.architecture.sizes[-1] - 1)
+        return _wire(_centre(grids[0], tile), ends[target], 0.5, f"{tile},{target}")
+    last = grids[-1]
+    if update and scene.stage == Stage.BACK:
+        if neuron is None or neuron[0] != last.layer:
+            return ""
+        blame = update.deltas[-1] * update.before.layers[-1].weights[:, neuron[1]]
+        offset = len(model.classes) - len(blame)  # A shared output is drawn as the last class.
+        arriving = [(unit + offset, share) for unit, share in _strongest(blame) if unit + offset in ends]
+        return "".join(
+            _wire(_centre(last, neuron[1]), ends[index], share, f"{neuron[1]},{index}") for index, share in arriving
+        )
+    terms = np.nan_to_num(votes(model, scene.activities)[:, target])
+    wires = [_wire(_centre(last, unit), ends[target], share, f"{unit},{target}") for unit, share in _strongest(terms)]
+    # Through the layers below: into the opened neuron, or else into the one with the strongest vote.
+    layer, unit = neuron if neuron and neuron[0] <= last.layer else (last.layer, int(terms.argmax()))
+    for above in range(layer, 0, -1):
+        terms = np.nan_to_num(scene.activities[above].inputs[0] * model.network.layers[above].weights[unit])
+        left, top = grids[above].corner(unit)
+        end = left, top + grids[above].cell / 2
+        wires += [_wire(_centre(grids[above - 1], source), end, share, "") for source, share in _strongest(terms)[-2:]]
+        unit = int(terms.argmax())
+    return "".join(wires)
+
+
+def neurons(scene: Scene) -> str:
+    """A button for each neuron, over its tile, and the wires."""
+    model, grids, values = scene.model, _grids(scene), _output_values(scene)
+    layer, chosen = len(model.recipe.hidden), scene.view.neuron
+    rows = geometry.drawn_outputs(values if values is None else np.abs(values), len(model.classes) or 1, chosen, layer)
+    answer = None
+    if scene.activities is not None:
+        outputs = np.nan_to_num(scene.activities[-1].a)
+        answer = int(per_class(outputs)[0].argmax()) if model.classes else 0
+    target = chosen[1] if chosen and chosen[0] == layer and not scene.update else answer
+    hidden = "".join((_hidden_buttons(scene, grid) if layer else "") + _others_button(grid) for grid in grids)
+    flow = ' class="backward"' if scene.stage == Stage.BACK else ""
+    wires = f'<svg viewBox="0 0 {geometry.WIDTH:g} {geometry.HEIGHT:g}" aria-hidden="true"{flow}>{_wires(scene, grids, rows, target)}</svg>'
+    return f"<div>{hidden}</div>{wires}<div>{_output_buttons(scene, rows, values, answer)}</div>"
