@@ -17,6 +17,7 @@ from nncore.files import Versioned, reading, writing
 from nncore.lab import layout
 from nncore.lab.items import DataItem
 from nncore.lab.snapshot import Snapshot
+from nncore.lab.store import DISK
 from nncore.lab.version1 import read_version_1
 
 BLOCK = 1 << 20
@@ -64,19 +65,20 @@ def unpack(file: Path, name: str, root: Path) -> Snapshot:
             members = [member for member in archive.infolist() if _MEMBER.fullmatch(member.filename)]
             limits.WORKSPACE.check(sum(member.file_size for member in members) / limits.MEGABYTE)
             for member in members:
-                with writing(root), archive.open(member) as source:
+                with archive.open(member) as source, writing(DISK):
                     (root / member.filename).parent.mkdir(parents=True, exist_ok=True)
                     with (root / member.filename).open("wb") as target:
                         shutil.copyfileobj(source, target, BLOCK)
-        if msgspec.json.decode((root / layout.INDEX).read_bytes(), type=Versioned).version == 1:
+        index = (root / layout.INDEX).read_bytes()
+        if msgspec.json.decode(index, type=Versioned).version == 1:
             snapshot = read_version_1(root)
         else:
-            snapshot, keys = layout.read_index(root)
+            snapshot, keys = layout.read_index(index)
             for key in keys:
                 snapshot = snapshot.with_item(layout.read_item(root, key))
         for item in snapshot.items.values():
             if isinstance(item, DataItem):
                 open_dataset(root / layout.folder_of(item.key), item.name)  # Checks that its arrays fit together.
-        if any(run.history and not run.moments for run in snapshot.runs.values()):
-            raise InputError("The past weights of one of its runs are missing.")
+            if layout.with_moments_found(root, item) is not item:
+                raise InputError("The past weights of one of its runs are missing.")
         return snapshot.without(snapshot.deleted)

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 import secrets
 import shutil
 import time
@@ -20,6 +21,24 @@ VARIABLE = "DIGITLAB_HOME"
 OWNER = "owner"  # The visitor who started the app. Guests are known by a digest of their secret.
 
 
+def is_secret(text: str) -> bool:
+    """Whether it could have come from `new_secret`."""
+    return bool(re.fullmatch(r"[\w-]{43}", text, re.ASCII))
+
+
+def new_secret() -> str:
+    return secrets.token_urlsafe(32)
+
+
+def _key_in(file: Path) -> str:
+    """A missing or damaged key is replaced. An empty one would make everybody the owner."""
+    key = file.read_text("ascii", "replace").strip() if file.exists() else ""
+    if not is_secret(key):
+        key = new_secret()
+        write_bytes(file, key.encode())
+    return key
+
+
 class Home:
     def __init__(self, folder: Path | None = None) -> None:
         chosen = folder or os.environ.get(VARIABLE) or platformdirs.user_data_dir("digitlab", appauthor=False)
@@ -29,9 +48,7 @@ class Home:
             self.folder.mkdir(parents=True, exist_ok=True)
             private.mkdir(mode=0o700, exist_ok=True)
             with FileLock(private / "key.lock"):  # Two servers may start at once.
-                if not (private / "key").exists():
-                    write_bytes(private / "key", secrets.token_urlsafe(32).encode())
-            self.key = (private / "key").read_text("ascii").strip()
+                self.key = _key_in(private / "key")
         self._workspaces = private
 
     @staticmethod

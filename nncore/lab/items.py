@@ -18,6 +18,7 @@ from nncore.training.states import State
 from nncore.training.sweep import Cell
 from nncore.training.training import Checkpoint
 
+LONGEST_NAME = 80  # Of a run, a network or a data set.
 POINT_BYTES = 150  # One point of a curve, as it is stored.
 CHECKPOINT_VECTORS = 4  # Adam's two, and the best and the last finite network.
 

@@ -71,7 +71,9 @@ class RunJob(Job):
         run = self._run
         if not run.history or self._step < self._asked_for:
             return False
-        return run.state == State.PAUSED or not self.owner.may_work()
+        if run.state == State.PAUSED:
+            return self._step == run.kept_step  # Or the page would show it at an earlier step than it is at.
+        return not self.owner.may_work()
 
     def due(self, worker: int) -> float | None:
         if self._rests:
@@ -101,8 +103,8 @@ class RunJob(Job):
                 run = self.owner.record_restart(run)
             self._worker, self._task = worker, next(task_numbers)
             start = partial(train_run, self._data, run.model.network.parameters, run.checkpoint)
-        if run.state == State.PAUSED:
-            self._ordered = max(self._asked_for, self._step)
+        if run.state == State.PAUSED or not self.owner.may_work():
+            self._ordered = max(self._asked_for, self._step + 1 if run.history else 0)
         else:
             on_time = self._timetable.step_at(time.monotonic() + FRAME) if self._timetable else 0
             self._ordered = max(min(on_time, self._step + self._stride), self._step + 1)
@@ -113,7 +115,7 @@ class RunJob(Job):
         run, report = self._run, reply.value
         self._in_turn, self._last_turn = False, time.monotonic()
         if report is None:
-            self.owner.record_failure(run.key)
+            self.fail()
             return
         # Twice what the last turn managed: enough to fill a turn, without putting a change off for long.
         self._stride = max(2 * (report.step - self._step), self._stride // 2, 1)
@@ -128,7 +130,10 @@ class RunJob(Job):
             self._worker, self._in_turn, self._step = None, False, self._run.kept_step
             self._deaths += in_its_turn
             if self._deaths >= MOST_DEATHS:
-                self.owner.record_failure(self._run.key)
+                self.fail()
+
+    def fail(self) -> None:
+        self.owner.record_failure(self._run.key)
 
 
 class SweepJob(Job):
@@ -162,7 +167,7 @@ class SweepJob(Job):
             return
         index, _ = self._under_way.pop(worker)
         if reply.value is None:
-            self.owner.record_failure(self._sweep.key)
+            self.fail()
         else:
             self._deaths = 0
             self.owner.record_cell(self._sweep.number, index, reply.value)
@@ -172,7 +177,10 @@ class SweepJob(Job):
             self._waiting.insert(0, self._under_way.pop(worker)[0])
             self._deaths += in_its_turn
             if self._deaths >= MOST_DEATHS:
-                self.owner.record_failure(self._sweep.key)
+                self.fail()
+
+    def fail(self) -> None:
+        self.owner.record_failure(self._sweep.key)
 
 
 class CallJob(Job):
@@ -199,8 +207,10 @@ class CallJob(Job):
         return Order(self._task, seconds, start)
 
     def deliver(self, worker: int, reply: Reply) -> None:
-        if reply.problem or reply.crash:
-            self._fail(reply.problem or InputError("That could not be worked out; the server's log says why."))
+        if reply.problem:
+            self._refuse(reply.problem)
+        elif reply.crash:
+            self.fail()
         elif reply.finished and self.future.set_running_or_notify_cancel():
             self.future.set_result(reply.value)
 
@@ -208,8 +218,11 @@ class CallJob(Job):
         if worker == self._worker:
             self._worker, self._deaths = None, self._deaths + in_its_turn
             if self._deaths >= MOST_DEATHS:
-                self._fail(InputError("That could not be worked out: it may need more memory than there is."))
+                self._refuse(InputError("That could not be worked out: it may need more memory than there is."))
 
-    def _fail(self, problem: InputError) -> None:
+    def fail(self) -> None:
+        self._refuse(InputError("That could not be worked out; the server's log says why."))
+
+    def _refuse(self, problem: InputError) -> None:
         if self.future.set_running_or_notify_cancel():
             self.future.set_exception(problem)

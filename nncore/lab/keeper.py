@@ -35,6 +35,7 @@ class Keeper:
         self.revision = time.time_ns() // 1_000_000  # Rises with every change but a run's progress.
         self.save_problem: str | None = None
         self.listeners: set[Callable[[], None]] = set()  # Called after every change, on the thread that made it.
+        self.on_change: Callable[[], None] = lambda: None  # Called with the lock held, but not for mere progress.
         self.closed = False
         self._saving = threading.Lock()
         self._saved, self._saved_revision, self._next_save = self.snapshot, self.revision, 0.0
@@ -57,6 +58,7 @@ class Keeper:
         self.snapshot = snapshot
         if not only_progress:
             self.revision += 1
+            self.on_change()
         self._lock.notify_all()
         self._tell_listeners()
 
@@ -68,25 +70,33 @@ class Keeper:
     def save(self) -> None:
         """If the disk refuses, the work stays in memory, `save_problem` says so, and the next save tries again."""
         with self._saving:
-            revision, snapshot, began = self.revision, self.snapshot, time.monotonic()
-            if snapshot is self._saved or self.closed:
-                return
-            problem = None
-            try:
-                self.store.save(snapshot)
-                self._saved, self._saved_revision = snapshot, revision
-            except InputError as error:
-                problem = str(error).rpartition(": ")[2].rstrip(".")  # The cause, without the server's paths.
-            self._next_save = time.monotonic() + max(SAVE_PROGRESS_EVERY, 20 * (time.monotonic() - began))
-            if problem != self.save_problem:
-                self.save_problem = problem
-                self._tell_listeners()
+            if not self.closed:
+                self._write()
 
     def close(self) -> None:
-        self.save()
-        with self._saving:
+        """Changes are refused before the last save, so that none can fall between the two."""
+        with self._lock:
+            if self.closed:
+                return
             self.closed = True
-            self.store.close()
+            self.on_change()
+        with self._saving, contextlib.closing(self.store):
+            self._write()
+
+    def _write(self) -> None:
+        revision, snapshot, began = self.revision, self.snapshot, time.monotonic()
+        if snapshot is self._saved:
+            return
+        problem = None
+        try:
+            self.store.save(snapshot)
+            self._saved, self._saved_revision = snapshot, revision
+        except InputError as error:
+            problem = str(error).rpartition(": ")[2].rstrip(".")  # The cause, without the server's paths.
+        self._next_save = time.monotonic() + max(SAVE_PROGRESS_EVERY, 20 * (time.monotonic() - began))
+        if problem != self.save_problem:
+            self.save_problem = problem
+            self._tell_listeners()
 
     def _tell_listeners(self) -> None:
         for listener in list(self.listeners):

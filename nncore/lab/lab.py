@@ -5,6 +5,8 @@ import logging
 import math
 import threading
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 
@@ -15,7 +17,7 @@ from nncore.lab import layout, tasks
 from nncore.lab.home import OWNER, Home
 from nncore.lab.jobs import CallJob
 from nncore.lab.scheduler import Scheduler
-from nncore.lab.store import OpenElsewhere
+from nncore.lab.store import DISK, OpenElsewhere
 from nncore.lab.workspace import Workspace
 
 WATCHED_FOR = 40  # Seconds after the last sign of a visible page, for which a guest's training goes on.
@@ -33,14 +35,14 @@ class LabFull(InputError):  # noqa: N818
 
 @dataclass
 class _Visit:
+    workspace: Workspace
     seen: float
     seated: float = -math.inf
     looked: float = -math.inf
-    workspace: Workspace | None = None
 
     @property
     def has_page_open(self) -> bool:
-        return bool(self.workspace and self.workspace.keeper.listeners)
+        return bool(self.workspace.keeper.listeners)
 
     @property
     def has_seat(self) -> bool:
@@ -66,27 +68,17 @@ class Lab:
             seated = sum(other.has_seat for other in list(self._visits.values()))
             if visitor != OWNER and seated >= limits.VISITORS.most:
                 raise LabFull(f"The lab is full: it takes {limits.VISITORS.most} visitors at once. Try again soon.")
-        workspace = self.workspace(visitor)
-        visit = self._visits[visitor]
+        visit = self._visit(visitor)
         visit.seated = time.monotonic()
         if looking:
             was_resting, visit.looked = visit.seated > visit.looked + WATCHED_FOR, visit.seated
             if was_resting:
                 self.scheduler.wake()
-        return workspace
+        return visit.workspace
 
     def workspace(self, visitor: str) -> Workspace:
         """Without taking a seat."""
-        visit = self._visits.get(visitor)
-        if visit and visit.workspace and not visit.workspace.keeper.closed:
-            visit.seen = time.monotonic()
-            return visit.workspace
-        with self._lock:
-            visit = self._visits.get(visitor) or _Visit(time.monotonic())
-            if visit.workspace is None:
-                visit.workspace = self._open(visitor, visit)
-                self._visits[visitor] = visit
-            return visit.workspace
+        return self._visit(visitor).workspace
 
     def hand_to_owner(self, guest: str) -> None:
         """For work that the owner did on their own machine before they first used their link."""
@@ -94,23 +86,35 @@ class Lab:
             return
         theirs, mine = self.workspace(guest), self.workspace(OWNER)
         if theirs.snapshot.items and not theirs.snapshot.choices.get(HANDED_OVER):
-            file = mine.keeper.store.scratch() / "guest.zip"
-            with writing(file), file.open("wb") as stream:
-                stream.writelines(theirs.pack())
-            mine.restore(file, "Your work as a guest")
+            with mine.keeper.store.scratch_for_now() as folder:
+                with writing(DISK), (folder / "guest.zip").open("wb") as stream:
+                    stream.writelines(theirs.pack())
+                mine.restore(folder / "guest.zip", "Your work as a guest")
             theirs.choose(HANDED_OVER, True)
-            file.unlink()
 
     def close(self) -> None:
         self._closing.set()
         self._housekeeper.join()
         self.scheduler.close()
         for visitor in list(self._visits):
-            self._release(visitor)
+            with _logging_faults():
+                self._release(visitor)
 
-    def _open(self, visitor: str, visit: _Visit) -> Workspace:
+    def _visit(self, visitor: str) -> _Visit:
+        """Only opening a workspace waits for the lock, so that it never holds up those who are here already."""
+        visit = self._visits.get(visitor)
+        if visit is None:
+            with self._lock:
+                if visitor not in self._visits:
+                    self._visits[visitor] = _Visit(self._open(visitor), time.monotonic())
+                visit = self._visits[visitor]
+        visit.seen = time.monotonic()
+        return visit
+
+    def _open(self, visitor: str) -> Workspace:
         def may_work() -> bool:
-            return visitor == OWNER or time.monotonic() < visit.looked + WATCHED_FOR
+            visit = self._visits.get(visitor)
+            return visitor == OWNER or (visit is not None and time.monotonic() < visit.looked + WATCHED_FOR)
 
         try:
             workspace = Workspace(
@@ -131,30 +135,39 @@ class Lab:
     def _release(self, visitor: str) -> None:
         with self._lock:
             workspace = self._visits.pop(visitor).workspace
-            assert workspace is not None
             self.home.note_visit(visitor, self.address)
             workspace.close()
 
     def _keep_house(self) -> None:
         next_survey = 0.0
         while not self._closing.wait(TICK):
-            try:
-                self._save_and_release()
-                if time.monotonic() > next_survey:
-                    next_survey = time.monotonic() + SURVEY_EVERY
-                    self._guest_sizes = self.home.guest_sizes()
-            except Exception:  # Saving must go on, whatever went wrong this time.
-                _log.exception("Housekeeping failed")
-
-    def _save_and_release(self) -> None:
-        for visitor, visit in list(self._visits.items()):
-            assert visit.workspace is not None
-            keeper = visit.workspace.keeper
-            keeper.save_if_due()
-            at_work = visitor == OWNER and keeper.snapshot.is_training
-            if visit.has_page_open or at_work or keeper.save_problem:
-                visit.seen = time.monotonic()
-            elif time.monotonic() > visit.seen + RELEASED_AFTER:
-                self._release(visitor)
+            here = list(self._visits)
+            for visitor in here:
+                with _logging_faults():
+                    self._save_or_release(visitor)
+            if any(visitor not in self._visits for visitor in here):
                 tasks.close_stored_data()
                 gc.collect()  # A workspace and its jobs refer to each other.
+            if time.monotonic() > next_survey:
+                next_survey = time.monotonic() + SURVEY_EVERY
+                with _logging_faults():
+                    self._guest_sizes = self.home.guest_sizes()
+
+    def _save_or_release(self, visitor: str) -> None:
+        visit = self._visits[visitor]
+        keeper = visit.workspace.keeper
+        keeper.save_if_due()
+        at_work = visitor == OWNER and keeper.snapshot.is_training
+        if visit.has_page_open or at_work or keeper.save_problem:
+            visit.seen = time.monotonic()
+        elif time.monotonic() > visit.seen + RELEASED_AFTER:
+            self._release(visitor)
+
+
+@contextmanager
+def _logging_faults() -> Iterator[None]:
+    """Everyone else's work must still be saved, whatever went wrong with one."""
+    try:
+        yield
+    except Exception:
+        _log.exception("Housekeeping failed")

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
@@ -85,7 +85,7 @@ class _Network(msgspec.Struct):
     teaching: _Teaching | None
 
 
-def _json(value: Any) -> str:
+def to_json(value: Any) -> str:
     return json.dumps(msgspec.to_builtins(value), separators=(",", ":"))  # Unlike msgspec, json keeps an infinite cost.
 
 
@@ -102,18 +102,19 @@ def moments_of(key: Key) -> str:
     return f"{folder_of(key)}/moments.bin"
 
 
-def index_file(snapshot: Snapshot) -> bytes:
+def index_file(snapshot: Snapshot, unread: Sequence[Key] = ()) -> bytes:
+    """`unread` are items that are on the disk, but not in the snapshot."""
     index = _Index(
         VERSION,
         snapshot.settings.texts(),
         snapshot.pace,
-        list(snapshot.items),
+        [*snapshot.items, *unread],
         list(snapshot.deleted.items()),
         dict(snapshot.last_numbers),
         dict(snapshot.stations),
         dict(snapshot.choices),
     )
-    return _json(index).encode()
+    return to_json(index).encode()
 
 
 def item_files(item: Item, saved: Item | None = None) -> Iterator[tuple[str, bytes]]:
@@ -124,15 +125,15 @@ def item_files(item: Item, saved: Item | None = None) -> Iterator[tuple[str, byt
     elif isinstance(item, NetworkItem):
         yield f"{folder}/network.npz", _network_file(item)
     elif isinstance(item, DataItem):
-        yield f"{folder}/name.json", _json(item.name).encode()
+        yield f"{folder}/name.json", to_json(item.name).encode()
     elif isinstance(item, DrawingItem):
-        yield f"{folder}/drawing.json", _json(_stored(item.taught)).encode()
+        yield f"{folder}/drawing.json", to_json(_stored(item.taught)).encode()
     elif isinstance(item, SweepItem):
         for index, cell in item.done.items():
             if not (isinstance(saved, SweepItem) and index in saved.done):
-                yield f"{folder}/{index}.json", _json((cell.result, cell.history)).encode()
+                yield f"{folder}/{index}.json", to_json((cell.result, cell.history)).encode()
         sweep = _Sweep(item.state, item.varied, [recipe.texts() for recipe in item.recipes], list(item.done))
-        yield f"{folder}/sweep.json", _json(sweep).encode()
+        yield f"{folder}/sweep.json", to_json(sweep).encode()
 
 
 def large_files(item: Item) -> dict[str, int | None]:
@@ -162,7 +163,7 @@ def _run_file(run: RunItem) -> bytes:
         about.checkpoint = _Checkpoint(checkpoint.seconds, dict(checkpoint.shuffler), *points)
         arrays = {"latest": reviews.latest.parameters, "best": reviews.best.parameters}
         arrays |= {f"optimizer_{name}": value for name, value in checkpoint.optimizer.items()}
-    return to_npz(run.model, arrays | {"run": np.array(_json(about).encode())})
+    return to_npz(run.model, arrays | {"run": np.array(to_json(about).encode())})
 
 
 def _network_file(network: NetworkItem) -> bytes:
@@ -170,12 +171,11 @@ def _network_file(network: NetworkItem) -> bytes:
     if teaching := network.teaching:
         arrays["untaught"] = teaching.base.network.parameters
         about.teaching = _Teaching(teaching.base_name, teaching.base_key, list(map(_stored, teaching.drawings)))
-    return to_npz(network.model, arrays | {"network": np.array(_json(about).encode())})
+    return to_npz(network.model, arrays | {"network": np.array(to_json(about).encode())})
 
 
-def read_index(root: Path) -> tuple[Snapshot, list[Key]]:
+def read_index(text: bytes) -> tuple[Snapshot, list[Key]]:
     """The workspace without its items, and their keys."""
-    text = (root / INDEX).read_bytes()
     check_version(text, VERSION)
     index = _parsed(text, _Index)
     snapshot = Snapshot(
@@ -193,7 +193,7 @@ def read_item(root: Path, key: Key) -> Item:
     """What was under way when it was written comes back paused."""
     folder = root / folder_of(key)
     if key.kind == Kind.RUN:
-        return _read_run(root, key)
+        return _read_run(folder, key.number)
     if key.kind == Kind.SWEEP:
         return _read_sweep(folder, key.number)
     if key.kind == Kind.NETWORK:
@@ -204,6 +204,14 @@ def read_item(root: Path, key: Key) -> Item:
     return DrawingItem(
         key.number, drawing_from(msgspec.json.decode((folder / "drawing.json").read_bytes(), type=StoredDrawing))
     )
+
+
+def with_moments_found(root: Path, item: Item) -> Item:
+    """A run without the past moments that its file lacks, as it may after a power cut. Any other item as it is."""
+    if not isinstance(item, RunItem):
+        return item
+    found = count_moments(root / moments_of(item.key), item.model.network.parameters.nbytes)
+    return item if found >= len(item.moments) else replace(item, moments=item.moments[:found])
 
 
 def measure_data(folder: Path) -> tuple[str, int]:
@@ -220,8 +228,8 @@ def _at_rest(state: State) -> State:
     return State.PAUSED if state == State.RUNNING else state
 
 
-def _read_run(root: Path, key: Key) -> RunItem:
-    arrays = load_npz((root / folder_of(key) / "run.npz").read_bytes())
+def _read_run(folder: Path, number: int) -> RunItem:
+    arrays = load_npz((folder / "run.npz").read_bytes())
     model, about = from_npz(arrays), _parsed(arrays["run"].item(), _Run)
     parameters, checkpoint = model.network.parameters, None
     if saved := about.checkpoint:
@@ -231,14 +239,14 @@ def _read_run(root: Path, key: Key) -> RunItem:
     if about.history and about.history[0].step > about.kept_step:
         raise InputError("The curves of one of its runs are incomplete.")
     return RunItem(
-        key.number,
+        number,
         model,
         _at_rest(about.state),
         about.name,
         about.continued,
         about.history,
         about.kept_step,
-        about.moments[: count_moments(root / moments_of(key), parameters.nbytes)],
+        about.moments,
         checkpoint,
     )
 

@@ -34,14 +34,20 @@ def merge(present: Snapshot, restored: Snapshot) -> Merged:
     added: dict[Key, Key] = {}
     keys: dict[Key, Key] = {}
     data_names: dict[str, str] = {}
-    back = []  # Those that had been deleted here.
+    back: list[Key] = []  # Those that had been deleted here.
+    # If the file lacks the data of a run, the run must not take other data of the same name for its own.
+    names_here = {item.name for item in present.items.values() if isinstance(item, DataItem)}
+    strangers = {name: f"{name} (missing)" for name in names_here - set(restored.datasets)}
     # Data comes first, as recipes must follow its name. Then by number, so that the order is kept.
     for old in sorted(restored.items.values(), key=lambda item: (item.kind != Kind.DATA, item.key)):
         item = _with_data_names(old, data_names)
-        twin = next((each for each in present.items.values() if _contains(each, item)), None)
+        twin = twin_of(item, present)
+        if not twin and isinstance(item, RunItem | SweepItem):
+            item = _with_data_names(old, data_names | strangers)
+            twin = twin_of(item, present)
         if twin:
             item = twin
-            back += [twin] if twin.key in present.deleted else []
+            back += [twin.key] if twin.key in present.deleted and twin.key not in back else []
         else:
             item = _fitted(item, merged)
             merged, added[old.key] = merged.with_item(item), item.key
@@ -53,8 +59,7 @@ def merge(present: Snapshot, restored: Snapshot) -> Merged:
         if isinstance(network, NetworkItem) and network.teaching:
             teaching = replace(network.teaching, base_key=_key_now(network.teaching.base_key, keys))
             merged = merged.with_item(replace(network, teaching=teaching))
-    still_deleted = {key: when for key, when in merged.deleted.items() if key not in {item.key for item in back}}
-    merged = replace(merged, deleted=still_deleted)
+    merged = merged.undeleting(back)
 
     if not present.items:  # Nothing here can be disturbed, so the pages come back as they were too.
         run_numbers = {old.number: new.number for old, new in keys.items() if old.kind == Kind.RUN}
@@ -69,8 +74,19 @@ def merge(present: Snapshot, restored: Snapshot) -> Merged:
                 kind: max(restored.next_number(kind), merged.next_number(kind)) - 1 for kind in restored.last_numbers
             }
             merged = replace(merged, choices=restored.choices, last_numbers=last)
-    message = _message(added, [item.key for item in back], len(keys), data_names, settings_too=not present.items)
+    message = _message(added, back, len(keys), data_names, settings_too=not present.items)
     return Merged(merged, added, message)
+
+
+def twin_of(item: Item, snapshot: Snapshot) -> Item | None:
+    """What stands for that item here. Of several, the one with its name is best, and then one that is not deleted."""
+    twins = [here for here in snapshot.items.values() if _contains(here, item)]
+
+    def distance(here: Item) -> tuple[bool, bool, bool]:
+        renamed = isinstance(item, DataItem) and here.title != item.title
+        return renamed, here.key in snapshot.deleted, here.number != item.number
+
+    return min(twins, key=distance, default=None)
 
 
 def _key_now(key: Key | None, keys: dict[Key, Key]) -> Key | None:
@@ -136,7 +152,7 @@ def _message(added: dict[Key, Key], back: list[Key], total: int, data_names: dic
         if old != new and old.kind in (Kind.RUN, Kind.SWEEP)
     ]
     moves += [f"{old} is now {new}" for old, new in data_names.items() if old != new]
-    if moves:
+    if moves and parts:
         sentences.append(f"As some numbers or names were taken, {', '.join(moves)}.")
     if parts and not settings_too:
         sentences.append("Your present settings were kept.")

@@ -14,11 +14,12 @@ MOST_POINTS = 4000  # Past this, a run's older points are thinned out.
 
 def after_turn(run: RunItem, report: Report, moments_file: Path) -> RunItem:
     """The run with what a worker reports, whose weights also become a past moment if one is due."""
-    if report.kept is None:
-        return run
+    if report.kept is None or (run.checkpoint and report.step == run.kept_step and not report.outcome):
+        return run  # There is nothing new: a turn may be over as soon as the run has been taken up again.
     point, parameters = report.kept
-    history, past = (*run.history, *report.points), run.moments
-    if point not in history[-1:] and point not in history:  # The best network's point may have been thinned out.
+    last_step = run.history[-1].step if run.history else -1  # A run that is taken up at its end measures it anew.
+    history, past = (*run.history, *(new for new in report.points if new.step > last_step)), run.moments
+    if all(other.step != point.step for other in reversed(history)):  # The best network's may have been thinned out.
         history = tuple(sorted((*history, point)))
     if len(history) > MOST_POINTS and not report.outcome:
         history = history[: MOST_POINTS // 2 : 2] + history[MOST_POINTS // 2 :]
@@ -27,9 +28,10 @@ def after_turn(run: RunItem, report: Report, moments_file: Path) -> RunItem:
         with contextlib.suppress(OSError):  # On a full disk the run goes on without this moment.
             moments.write_moment(moments_file, len(past), parameters)
             past = (*past, point)
+    network = Network(run.model.network.architecture, parameters)
     return replace(
         run,
-        model=replace(run.model, network=Network(run.model.network.architecture, parameters)),
+        model=replace(run.model, network=network, recipe=report.recipe or run.recipe),
         state=report.outcome or run.state,
         history=history,
         kept_step=point.step,

@@ -12,11 +12,15 @@ from nncore.recipes.recipe import Recipe
 from nncore.training.training import STEP_OVERHEAD
 
 
-def with_room(snapshot: Snapshot, check_budget: Callable[[int], None]) -> Snapshot:
-    """The snapshot within its limits, or an InputError. Deleted items go for good when they are old or in the way."""
+def check_counts(snapshot: Snapshot) -> None:
     limits.RUNS.check(len(snapshot.runs))
     limits.SWEEPS.check(len(snapshot.sweeps))
     limits.TAUGHT.check(len(snapshot.drawings))
+
+
+def with_room(snapshot: Snapshot, check_budget: Callable[[int], None]) -> Snapshot:
+    """The snapshot within its limits, or an InputError. Deleted items go for good when they are old or in the way."""
+    check_counts(snapshot)
     oldest = time.time() - limits.KEPT_DAYS * limits.DAY
     surplus = list(snapshot.deleted)[: -limits.RUNS.most]
     snapshot = snapshot.without([*surplus, *(key for key, when in snapshot.deleted.items() if when < oldest)])

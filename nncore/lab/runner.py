@@ -6,7 +6,6 @@ from dataclasses import replace
 from typing import Any
 
 from nncore.data.bundled import BUNDLED
-from nncore.errors import InputError
 from nncore.lab import layout
 from nncore.lab.items import Key, RunItem, SweepItem
 from nncore.lab.jobs import CallJob, RunJob, SweepJob
@@ -22,58 +21,68 @@ from nncore.training.sweep import Cell
 
 
 class Runner:
-    """Call its methods with the scheduler's lock held, as inside `Keeper.change`."""
+    """Jobs follow from the snapshot, so a change that is refused cannot start or end one.
+
+    Call its methods with the scheduler's lock held, as inside `Keeper.change`.
+    """
 
     def __init__(self, keeper: Keeper, scheduler: Scheduler, may_work: Callable[[], bool]) -> None:
         self._keeper, self._scheduler, self.may_work = keeper, scheduler, may_work
         self._jobs: dict[Key, RunJob | SweepJob] = {}
+        keeper.on_change = self._follow_snapshot
+        with scheduler.lock:
+            self._follow_snapshot()
 
     @property
     def snapshot(self) -> Snapshot:
         return self._keeper.snapshot
 
     def data_source(self, name: str) -> DataSource:
-        """Never a path of the server's: a name may come from a link."""
+        """Never a path of the server's: a name may come from a link. This needs no lock."""
+        snapshot = self.snapshot
+        snapshot.check_data(name)
         if name in BUNDLED:
             return DataSource(name)
-        if name not in self.snapshot.datasets:
-            raise InputError(f"The data {name[:60]!r} is not here. Upload it on the Files page, or choose other data.")
-        return DataSource(name, self._keeper.store.folder / layout.folder_of(self.snapshot.datasets[name].key))
+        data = snapshot.datasets[name]
+        return DataSource(name, self._keeper.store.folder / layout.folder_of(data.key), data.digest)
 
     def run_job(self, run: RunItem) -> RunJob:
         """Finds or starts it."""
         job = self._jobs.get(run.key)
-        if not isinstance(job, RunJob) or job.over:
+        if not isinstance(job, RunJob):
             job = self._jobs[run.key] = RunJob(self, run, self.data_source(run.recipe.data))
             self._scheduler.add(job)
         return job
-
-    def start_sweep(self, sweep: SweepItem) -> None:
-        sources = {recipe.data: self.data_source(recipe.data) for recipe in sweep.recipes}
-        self.end(sweep.key)
-        self._jobs[sweep.key] = SweepJob(self, sweep, sources)
-        self._scheduler.add(self._jobs[sweep.key])
-
-    def end(self, key: Key) -> None:
-        """A turn that is under way is thrown away."""
-        if job := self._jobs.pop(key, None):
-            job.over = True
-
-    def end_all(self) -> None:
-        for key in list(self._jobs):
-            self.end(key)
 
     def call(self, task: Callable[[Turn], Any]) -> Future[Any]:
         job = CallJob(self, task)
         self._scheduler.add(job)
         return job.future
 
+    def _follow_snapshot(self) -> None:
+        wanted = {} if self._keeper.closed else {item.key: item for item in self.snapshot.under_way()}
+        wanted = {key: item for key, item in wanted.items() if self._needs_job(item)}
+        for key in set(self._jobs) - set(wanted):
+            self._jobs.pop(key).over = True  # A turn that is under way is thrown away.
+        for key, item in wanted.items():
+            if isinstance(item, RunItem):
+                self.run_job(item)
+            elif key not in self._jobs:
+                sources = {recipe.data: self.data_source(recipe.data) for recipe in item.recipes}
+                self._jobs[key] = SweepJob(self, item, sources)
+                self._scheduler.add(self._jobs[key])
+
+    def _needs_job(self, item: RunItem | SweepItem) -> bool:
+        if item.state == State.RUNNING:
+            return True
+        # A paused run keeps its job, which may hold SciPy's memory, and needs one for the first point of its curves.
+        has_use = isinstance(item, RunItem) and (item.key in self._jobs or not item.history)
+        return has_use and self.snapshot.has_data(item.recipes[0].data)
+
     def record_turn(self, run: RunItem, report: Report) -> None:
         new = after_turn(run, report, self._keeper.store.folder / layout.moments_of(run.key))
         if new is not run:
             self._keeper.publish(self.snapshot.with_item(new), only_progress=bool(run.history) and not report.outcome)
-        if report.outcome:
-            self.end(run.key)
 
     def record_restart(self, run: RunItem) -> RunItem:
         """SciPy starts afresh wherever λ is set. Setting it to what it is makes the recipe repeat this restart."""
@@ -88,11 +97,9 @@ class Runner:
         sweep = replace(sweep, done={**sweep.done, index: cell})
         if len(sweep.done) == len(sweep.recipes):
             sweep = replace(sweep, state=State.FINISHED)
-            self.end(sweep.key)
         self._keeper.publish(self.snapshot.with_item(sweep), only_progress=sweep.state == State.RUNNING)
 
     def record_failure(self, key: Key) -> None:
-        self.end(key)
         item = self.snapshot.items[key]
         assert isinstance(item, RunItem | SweepItem)
         self._keeper.publish(self.snapshot.with_item(replace(item, state=State.FAILED)))

@@ -1,9 +1,11 @@
 """Shares the cores between visitors. Work is done in short turns, each given to whoever has had the least."""
 
+import contextlib
 import itertools
 import logging
 import threading
 import time
+import traceback
 from collections.abc import Collection
 from weakref import WeakKeyDictionary
 
@@ -27,6 +29,7 @@ class Job:
 
     owner: object  # Jobs with the same owner share one visitor's part of the cores.
     over = False  # It wants no more turns, ever.
+    served = 0.0  # When its last turn began. One owner's jobs take turns in order.
 
     def due(self, worker: int) -> float | None:
         """When it wants a turn on that worker, on time.monotonic's clock; None if it does not."""
@@ -50,6 +53,10 @@ class Job:
         """That worker has died, with all that it held."""
         raise NotImplementedError
 
+    def fail(self) -> None:
+        """It cannot go on, and its owner must be told."""
+        raise NotImplementedError
+
 
 class Scheduler:
     def __init__(self, workers: int) -> None:
@@ -58,7 +65,7 @@ class Scheduler:
         self._processes: list[WorkerProcess | None] = [None] * workers
         self._held: list[frozenset[int]] = [frozenset()] * workers
         self._busy: set[int] = set()
-        # Seconds of work that each owner and each job has had. Time spent idle earns no credit.
+        # Seconds of work that each owner has had. Time spent idle earns no credit.
         self._used: WeakKeyDictionary[object, float] = WeakKeyDictionary()
         self._clock = 0.0
         self._closed = False
@@ -90,18 +97,23 @@ class Scheduler:
 
     def _drive(self, worker: int) -> None:
         while turn := self._next_turn(worker):
-            job, order = turn
-            began = time.monotonic()
-            try:
-                reply = self._process(worker).ask(order)
-            except (WorkerDied, OSError):
-                self._lose(worker, job)
-                continue
-            if reply.crash:
-                _log.error("A task failed in a worker:\n%s", reply.crash)
-            if job:
-                self._settle(worker, job, reply, time.monotonic() - began)
+            self._take_turn(worker, *turn)
+            del turn  # Or an idle worker would keep its last visitor's workspace in memory.
         self._end_process(worker)
+
+    def _take_turn(self, worker: int, job: Job | None, order: Order) -> None:
+        began = time.monotonic()
+        try:
+            reply = self._process(worker).ask(order)
+        except (WorkerDied, OSError):
+            self._lose(worker, job)
+            return
+        except Exception:  # Its task cannot be pickled, say.
+            reply = Reply(finished=True, crash=traceback.format_exc())
+        if reply.crash:
+            _log.error("A task failed in a worker:\n%s", reply.crash)
+        if job:
+            self._settle(worker, job, reply, time.monotonic() - began)
 
     def _process(self, worker: int) -> WorkerProcess:
         process = self._processes[worker] = self._processes[worker] or WorkerProcess()
@@ -130,9 +142,10 @@ class Scheduler:
             except Exception:  # One job's fault must not take a core from everyone.
                 _log.exception("A job failed")
                 job.over = True
+                with contextlib.suppress(Exception):
+                    job.fail()
             self._busy.discard(worker)
-            for user in (job.owner, job):
-                self._used[user] = self._used.get(user, 0) + seconds
+            self._used[job.owner] += seconds
             self.lock.notify_all()
 
     def _next_turn(self, worker: int) -> tuple[Job | None, Order] | None:
@@ -172,10 +185,10 @@ class Scheduler:
             self._used[job.owner] = max(self._used.get(job.owner, 0), self._clock - ROUND / 4)
 
         def had(job: Job) -> tuple[float, float]:
-            return self._used[job.owner] + MOVING_COST * job.must_move(worker), self._used.get(job, 0)
+            return self._used[job.owner] + MOVING_COST * job.must_move(worker), job.served
 
         chosen = min(due, key=had)
-        self._clock = max(self._clock, self._used[chosen.owner])
+        self._clock, chosen.served = max(self._clock, self._used[chosen.owner]), time.monotonic()
         return chosen
 
     def _wanted(self, worker: int) -> frozenset[int]:

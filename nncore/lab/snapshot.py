@@ -1,6 +1,6 @@
 """All of a workspace at one moment. Pages and sockets draw from this, and cannot change it."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple, Self, TypeVar
@@ -92,6 +92,10 @@ class Snapshot:
     def has_data(self, name: str) -> bool:
         return name in BUNDLED or name in self.datasets
 
+    def check_data(self, name: str) -> None:
+        if not self.has_data(name):
+            raise InputError(f"The data {name[:60]!r} is not here. Upload it on the Files page, or choose other data.")
+
     def data_names(self) -> set[str]:
         """All that are taken. A name that a recipe still holds must never come to mean other data."""
         names = set(BUNDLED)
@@ -107,27 +111,27 @@ class Snapshot:
     def network_names(self) -> set[str]:
         return {item.name for item in self.items.values() if isinstance(item, NetworkItem)}
 
-    def _work(self) -> list[RunItem | SweepItem]:
+    def under_way(self) -> list[RunItem | SweepItem]:
         """The runs and sweeps that have not ended."""
         work: list[RunItem | SweepItem] = [*self.runs.values(), *self.sweeps.values()]
         return [item for item in work if not item.state.has_ended]
 
     @property
     def is_training(self) -> bool:
-        return any(item.state == State.RUNNING for item in self._work())
+        return any(item.state == State.RUNNING for item in self.under_way())
 
     def at_work_on(self, key: Key) -> list[RunItem | SweepItem]:
         """What cannot go on without that item: itself, or whatever trains on that data."""
         item = self.items[key]
         if isinstance(item, DataItem):
-            return [work for work in self._work() if any(recipe.data == item.name for recipe in work.recipes)]
-        return [work for work in self._work() if work.key == key]
+            return [work for work in self.under_way() if any(recipe.data == item.name for recipe in work.recipes)]
+        return [work for work in self.under_way() if work.key == key]
 
     def network(self, key: Key | None) -> Shown | None:
         """The network of a run, an uploaded or taught one, or a ready-made one; None if there is no such."""
         if key is None:
             return None
-        if key.kind == Kind.READY_MADE and key.number < len(READY_MADE):
+        if key.kind == Kind.READY_MADE and 0 <= key.number < len(READY_MADE):
             name = READY_MADE[key.number]
             return Shown(f"Ready-made {name}", ready_made(name), key)
         item = None if key in self.deleted else self.items.get(key)
@@ -172,6 +176,18 @@ class Snapshot:
     def pausing(self, number: int) -> Self:
         run = self.runs.get(number)
         return self.with_item(replace(run, state=State.PAUSED)) if run and run.state == State.RUNNING else self
+
+    def stopping(self, station: str) -> Self:
+        """The station's run is kept as far as it got, and can go on later."""
+        run = self.steered(station)
+        return self.with_item(replace(run, state=State.STOPPED)) if run and not run.state.has_ended else self
+
+    def with_settings(self, settings: Recipe, note: str | None = None) -> Self:
+        """`note` tells the visitor where they came from."""
+        return replace(self, settings=settings).choosing("loaded", note)
+
+    def undeleting(self, keys: Container[Key]) -> Self:
+        return replace(self, deleted={key: when for key, when in self.deleted.items() if key not in keys})
 
     def choosing(self, name: str, value: Any) -> Self:
         return replace(self, choices={**self.choices, name: value})

@@ -7,6 +7,8 @@ process is killed, the folder holds a workspace that once was.
 import contextlib
 import secrets
 import shutil
+from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -18,6 +20,7 @@ from nncore.lab.items import Item, Key
 from nncore.lab.snapshot import Snapshot
 
 RECEIVED = "received"  # The name of an uploaded file, in its own scratch folder.
+DISK = "to the disk"  # For `writing`, in place of a path: a guest need not see the server's.
 
 
 class OpenElsewhere(InputError):  # noqa: N818
@@ -28,15 +31,19 @@ class Store:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._saved: dict[Key, Item] = {}
+        self._unread: list[Key] = []  # They stay in the index, as what was in the way may be gone the next time.
         self._index = layout.index_file(Snapshot())
         self._lock = FileLock(folder / "lock", thread_local=False)
-        with writing(folder):
+        with writing(DISK):
             folder.mkdir(parents=True, exist_ok=True)
             try:
                 self._lock.acquire(blocking=False)
             except Timeout:
                 raise OpenElsewhere("Your work is open in another Digit Lab that uses the same folder.") from None
         shutil.rmtree(folder / "scratch", ignore_errors=True)
+        for half_written in chain(folder.glob(".*.partial"), folder.glob("*/*/.*.partial")):
+            with contextlib.suppress(OSError):
+                half_written.unlink()
 
     def close(self) -> None:
         shutil.rmtree(self.folder / "scratch", ignore_errors=True)
@@ -45,9 +52,17 @@ class Store:
     def scratch(self) -> Path:
         """A new, empty folder for files on their way in. It is on the same disk, so moving them costs nothing."""
         folder = self.folder / "scratch" / secrets.token_hex(8)
-        with writing(folder):
+        with writing(DISK):
             folder.mkdir(parents=True)
         return folder
+
+    @contextlib.contextmanager
+    def scratch_for_now(self) -> Iterator[Path]:
+        folder = self.scratch()
+        try:
+            yield folder
+        finally:
+            shutil.rmtree(folder, ignore_errors=True)
 
     def scratch_size(self) -> int:
         size = 0
@@ -67,17 +82,23 @@ class Store:
         """The workspace, and a sentence for each item that could not be read. Its files are left where they are."""
         if not (self.folder / layout.INDEX).exists():
             return Snapshot(), []
-        with reading("Your saved work"):
-            snapshot, keys = layout.read_index(self.folder)
+        with reading(f"The file {layout.INDEX} of your saved work"):
+            index = (self.folder / layout.INDEX).read_bytes()
+            snapshot, keys = layout.read_index(index)
         problems = []
         for key in keys:
             try:
                 with reading(f"The saved {key.kind} {key.number}"):
-                    snapshot = snapshot.with_item(layout.read_item(self.folder, key))
+                    item = layout.with_moments_found(self.folder, layout.read_item(self.folder, key))
+                snapshot = snapshot.with_item(item)
             except InputError as error:
-                problems.append(f"{error} Its files are still in the folder {layout.folder_of(key)} of your workspace.")
+                if (self.folder / layout.folder_of(key)).exists():
+                    self._unread.append(key)
+                    problems.append(f"{error} Its files are kept, in the folder {layout.folder_of(key)} of your work.")
+                else:
+                    problems.append(f"The files of {key.kind} {key.number} have been removed from your work.")
         snapshot = snapshot.without([])  # Forgets the deletion of any item that is missing.
-        self._saved, self._index = dict(snapshot.items), layout.index_file(snapshot)
+        self._saved, self._index = dict(snapshot.items), index
         return snapshot, problems
 
     def save(self, snapshot: Snapshot) -> None:
@@ -85,11 +106,11 @@ class Store:
         for key, item in snapshot.items.items():
             if self._saved.get(key) is not item:
                 for name, data in layout.item_files(item, self._saved.get(key)):
-                    with writing(self.folder):
+                    with writing(DISK):
                         (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
                     write_bytes(self.folder / name, data)
                 self._saved[key] = item
-        index = layout.index_file(snapshot)
+        index = layout.index_file(snapshot, self._unread)
         if index != self._index:
             write_bytes(self.folder / layout.INDEX, index)
             self._index = index
@@ -100,6 +121,6 @@ class Store:
     def take_in(self, source: Path, name: str) -> None:
         """Moves a file from `scratch` to its place."""
         target = self.folder / name
-        with writing(target):
+        with writing(DISK):
             target.parent.mkdir(parents=True, exist_ok=True)
             source.replace(target)

@@ -34,12 +34,16 @@ class DataSource(NamedTuple):
 
     name: str
     folder: Path | None = None
+    digest: str = ""
 
     def open(self) -> Dataset:
-        return _open_stored(self.folder, self.name) if self.folder else bundled(self.name)
+        return _open_stored(self.folder, self.name, self.digest) if self.folder else bundled(self.name)
 
 
-_open_stored = lru_cache(4)(open_dataset)  # Each holds a file open.
+@lru_cache(4)  # Each holds a file open.
+def _open_stored(folder: Path, name: str, digest: str) -> Dataset:
+    """The digest is for the cache: a guest whose work has expired starts again in the same folder."""
+    return open_dataset(folder, name)
 
 
 def close_stored_data() -> None:
@@ -63,6 +67,7 @@ class Report(NamedTuple):
     kept: Progress | None  # The network to show, if there is a newer one.
     checkpoint: Checkpoint | None  # At `kept`, unless the run has ended.
     outcome: State | None = None
+    recipe: Recipe | None = None  # With an outcome: the one that it followed, without any change that came too late.
 
 
 class _TakingTurns(Watcher):
@@ -115,7 +120,7 @@ def train_run(data: DataSource, parameters: Array, checkpoint: Checkpoint | None
     points: list[Point] = []
     training = Training(recipe, dataset, network, lambda progress: points.append(progress.point))
     outcome, kept = training.run(_Steered(turn, points), checkpoint)
-    return Report(training.step, training.steps, points, kept, None, outcome)
+    return Report(training.step, training.steps, points, kept, None, outcome, training.recipe)
 
 
 def train_cell(recipe: Recipe, data: DataSource, turn: Turn) -> Cell:

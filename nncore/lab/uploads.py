@@ -83,7 +83,7 @@ class Upload:
         if with_drawings:
             isolated(add_to_drawings, self, folder)
         elif self.dataset:
-            with writing(folder):
+            with writing("the data set"):
                 for file in FILES:
                     shutil.copyfile(self.dataset / file, folder / file)
         else:
@@ -94,14 +94,14 @@ def understand(upload: Upload, folder: Path) -> DataSummary:
     """Saves the data set in that folder, if there is one."""
     dataset, summary = examine(upload.contents(upload.hints), upload.hints)
     if dataset:
-        with writing(folder):
+        with writing("the data set"):
             save_dataset(dataset, folder)
     return summary
 
 
 def add_to_drawings(upload: Upload, folder: Path) -> None:
     dataset = extended(bundled("drawings"), upload.contents(upload.hints))
-    with writing(folder):
+    with writing("the data set"):
         save_dataset(dataset, folder)
 
 

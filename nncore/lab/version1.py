@@ -4,7 +4,6 @@ from pathlib import Path
 
 import msgspec
 
-from nncore.errors import InputError
 from nncore.lab import layout
 from nncore.lab.items import DataItem, DrawingItem, Key, Kind, NetworkItem, RunItem, SweepItem, Teaching
 from nncore.lab.layout import StoredDrawing, Texts, drawing_from
@@ -60,8 +59,6 @@ def read_version_1(root: Path) -> Snapshot:
             place + 1, model, saved.outcome, saved.name, saved.continued, saved.history, saved.kept_step, moments
         )
         weights = root / f"runs/{place}.moments"
-        if weights.stat().st_size != len(moments) * model.network.parameters.nbytes:
-            raise InputError("The history of one of its runs is incomplete.")
         (root / layout.folder_of(run.key)).mkdir(parents=True)
         weights.rename(root / layout.moments_of(run.key))
         snapshot = snapshot.with_item(run)
@@ -69,7 +66,9 @@ def read_version_1(root: Path) -> Snapshot:
     for number, sweep in enumerate(index.sweeps, 1):
         recipes = tuple(Recipe().but(texts) for texts in sweep.recipes)
         cells = [Cell(Recipe().but(texts), result, history) for texts, result, history in sweep.cells]
-        done = {recipes.index(cell.recipe): cell for cell in cells}
+        done: dict[int, Cell] = {}
+        for cell in cells:  # A recipe may be in a sweep more than once.
+            done[next(at for at, recipe in enumerate(recipes) if recipe == cell.recipe and at not in done)] = cell
         varied = tuple(setting_named(name).name for name in sweep.varied)
         state = State.FINISHED if len(done) == len(recipes) else State.CANCELLED
         snapshot = snapshot.with_item(SweepItem(number, recipes, varied, state, done))
@@ -80,7 +79,8 @@ def read_version_1(root: Path) -> Snapshot:
     for place, (_, name, base_name) in enumerate(index.networks):
         teaching = None
         if base_name:
-            teaching = Teaching(model_in(f"networks/{place}-untaught.npz"), base_name, None, drawings)
+            base = model_in(f"networks/{place}-untaught.npz")
+            teaching = Teaching(base, base_name, None, tuple(each for each in drawings if each.label in base.classes))
         network = NetworkItem(place + 1, name, model_in(f"networks/{place}.npz"), teaching)
         snapshot = snapshot.with_item(network)
         if teaching:

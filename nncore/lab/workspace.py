@@ -4,33 +4,31 @@ A page asks for a change by an item's number. The workspace checks it, makes it 
 open page then draws from the new `snapshot`.
 """
 
-import shutil
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Future
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from nncore.data import store
 from nncore.data.dataset import Dataset
 from nncore.data.readers.contents import Hints
 from nncore.engine.arrays import Array
 from nncore.engine.network import Network
-from nncore.errors import AmbiguousLabel, InputError
-from nncore.lab import archive, layout, taught, uploads
-from nncore.lab.items import DataItem, Key, Kind, NetworkItem, RunItem, SweepItem
+from nncore.errors import InputError
+from nncore.lab import archive, layout, taught
+from nncore.lab.intake import Intake
+from nncore.lab.items import LONGEST_NAME, Key, Kind, RunItem, SweepItem
 from nncore.lab.keeper import Keeper
-from nncore.lab.merge import merge, unused
 from nncore.lab.moments import read_moment
 from nncore.lab.pacing import Pace
-from nncore.lab.room import check_sweep_work, with_room
+from nncore.lab.room import check_counts, check_sweep_work, with_room
 from nncore.lab.runner import Runner
 from nncore.lab.scheduler import Scheduler
 from nncore.lab.snapshot import MAIN, Snapshot
 from nncore.lab.tasks import DataSource
-from nncore.lab.uploads import Upload, isolated
 from nncore.lab.worker import Turn
 from nncore.models.model import Model
 from nncore.models.teaching import Taught
@@ -38,8 +36,6 @@ from nncore.recipes.recipe import ADJUSTABLE, Change, Recipe
 from nncore.training.run import Run
 from nncore.training.states import State
 from nncore.training.sweep import check_sweep
-
-LONGEST_NAME = 80  # Of a run, a network or a data set.
 
 
 class Workspace:
@@ -52,8 +48,9 @@ class Workspace:
     ) -> None:
         """Training rests while `may_work` is false. `check_budget` may refuse to let it grow to so many bytes."""
         self.keeper = Keeper(folder, scheduler.lock)
-        self._runner, self._check_budget = Runner(self.keeper, scheduler, may_work), check_budget
-        self._lock = scheduler.lock
+        self._runner = Runner(self.keeper, scheduler, may_work)
+        self._with_room = partial(with_room, check_budget=check_budget)
+        self._intake = Intake(self.keeper, self._with_room)
         self._slow_work = threading.Lock()  # Teaching and reading files, one at a time for each visitor.
 
     @property
@@ -61,8 +58,6 @@ class Workspace:
         return self.keeper.snapshot
 
     def close(self) -> None:
-        with self._lock:
-            self._runner.end_all()
         self.keeper.close()
 
     # Looking things up.
@@ -94,7 +89,7 @@ class Workspace:
         """Sets it for the next run and, if it can change mid-run, for the Draw page's run that is under way."""
         with self.keeper.change() as draft:
             settings, run = draft.snapshot.settings.but({name: value}), draft.snapshot.steered(MAIN)
-            draft.snapshot = replace(draft.snapshot, settings=settings).choosing("loaded", None)
+            draft.snapshot = draft.snapshot.with_settings(settings)
             if name in ADJUSTABLE and run and not run.state.has_ended and draft.snapshot.has_data(run.recipe.data):
                 change = Change(self._runner.run_job(run).step_for_change(), name, settings[name])
                 draft.snapshot = draft.snapshot.with_item(run.with_change(change))
@@ -105,8 +100,8 @@ class Workspace:
         The Draw page's run stops, so that the settings beside a moving curve are always those behind it.
         """
         with self.keeper.change() as draft:
-            snapshot = draft.snapshot if recipe == draft.snapshot.settings else self._stopped(draft.snapshot, MAIN)
-            draft.snapshot = replace(snapshot, settings=recipe).choosing("loaded", note)
+            snapshot = draft.snapshot if recipe == draft.snapshot.settings else draft.snapshot.stopping(MAIN)
+            draft.snapshot = snapshot.with_settings(recipe, note)
 
     def set_pace(self, pace: Pace) -> None:
         with self.keeper.change() as draft:
@@ -114,14 +109,19 @@ class Workspace:
 
     def choose(self, name: str, value: Any) -> None:
         """Remembers what one of the pages' controls is set to. The value must be plain JSON."""
+        layout.to_json(value)  # One that is not would make every later save fail.
         with self.keeper.change() as draft:
             draft.snapshot = draft.snapshot.choosing(name, value)
 
     def show(self, key: Key, station: str = MAIN) -> None:
         with self.keeper.change() as draft:
-            if draft.snapshot.network(key) is None:
+            snapshot, shown = draft.snapshot, draft.snapshot.network(key)
+            if shown is None:
                 raise InputError("That network has been deleted.")
-            draft.snapshot = draft.snapshot.showing(station, key)
+            run = shown.run
+            if station == MAIN and run and not run.state.has_ended and run is not snapshot.steered(MAIN):
+                snapshot = snapshot.with_settings(run.recipe.after_changes())  # From now on they steer this run.
+            draft.snapshot = snapshot.showing(station, key)
 
     # Runs.
 
@@ -132,14 +132,12 @@ class Workspace:
         """
         model = Run(recipe, self.dataset(recipe.data), start).model
         with self.keeper.change() as draft:
+            draft.snapshot.check_data(recipe.data)  # Another tab may have deleted it meanwhile.
             state = State.PAUSED if paused else State.RUNNING
             run = RunItem(draft.snapshot.next_number(Kind.RUN), model, state, continued=start is not None)
-            snapshot = self._stopped(self._with_room(draft.snapshot.with_item(run)), station)
+            snapshot = self._with_room(draft.snapshot.with_item(run).stopping(station))
             snapshot = snapshot.showing(station, run.key).choosing("inspected", run.number)
-            draft.snapshot = (
-                replace(snapshot, settings=recipe).choosing("loaded", None) if station == MAIN else snapshot
-            )
-            self._runner.run_job(run)
+            draft.snapshot = snapshot.with_settings(recipe) if station == MAIN else snapshot
         return run.number
 
     def pause(self, number: int) -> None:
@@ -152,13 +150,13 @@ class Workspace:
             snapshot, run = draft.snapshot, draft.snapshot.find(RunItem, number)
             if not run.can_go_on:
                 raise InputError(f"{run.title} has ended, so it has no more steps to take.")
-            job = self._runner.run_job(run)
+            snapshot.check_data(run.recipe.data)
             if one_step:
-                job.add_step()
+                self._runner.run_job(run).add_step()
             if snapshot.station(station).run != number:
-                snapshot = self._stopped(snapshot, station)
+                snapshot = snapshot.stopping(station)
             if station == MAIN and (run.state.has_ended or snapshot.station(MAIN).run != number):
-                snapshot = replace(snapshot, settings=run.recipe.after_changes()).choosing("loaded", None)
+                snapshot = snapshot.with_settings(run.recipe.after_changes())
             run = replace(run, state=State.PAUSED if one_step else State.RUNNING)
             draft.snapshot = snapshot.with_item(run).showing(station, run.key)
 
@@ -166,14 +164,6 @@ class Workspace:
         with self.keeper.change() as draft:
             run = draft.snapshot.find(RunItem, number)
             draft.snapshot = draft.snapshot.with_item(replace(run, name=name.strip()[:LONGEST_NAME]))
-
-    def _stopped(self, snapshot: Snapshot, station: str) -> Snapshot:
-        """With the station's run stopped. It is kept as far as it got, and can go on later."""
-        run = snapshot.steered(station)
-        if run is None or run.state.has_ended:
-            return snapshot
-        self._runner.end(run.key)
-        return snapshot.with_item(replace(run, state=State.STOPPED))
 
     # Sweeps.
 
@@ -193,7 +183,6 @@ class Workspace:
         with self.keeper.change() as draft:
             sweep = draft.snapshot.find(SweepItem, number)
             if not sweep.state.has_ended:
-                self._runner.end(sweep.key)
                 draft.snapshot = draft.snapshot.with_item(replace(sweep, state=State.CANCELLED))
 
     def resume_sweep(self, number: int) -> None:
@@ -206,9 +195,9 @@ class Workspace:
         for other in snapshot.sweeps.values():
             if other.state == State.RUNNING:
                 raise InputError(f"{other.title} is still running; wait for it, or cancel it on the Sweep page.")
-        snapshot = self._with_room(snapshot.with_item(sweep))
-        self._runner.start_sweep(sweep)
-        return snapshot
+        for recipe in sweep.recipes:
+            snapshot.check_data(recipe.data)
+        return self._with_room(snapshot.with_item(sweep))
 
     # Deleting.
 
@@ -219,7 +208,6 @@ class Workspace:
             if key not in snapshot.items or key in snapshot.deleted:
                 return
             for item in snapshot.at_work_on(key):
-                self._runner.end(item.key)
                 snapshot = snapshot.with_item(replace(item, state=State.PAUSED))
             draft.snapshot = replace(snapshot, deleted={**snapshot.deleted, key: time.time()})
 
@@ -227,24 +215,10 @@ class Workspace:
         with self.keeper.change() as draft:
             if key not in draft.snapshot.items:
                 raise InputError("That was deleted too long ago to be brought back.")
-            deleted = {other: when for other, when in draft.snapshot.deleted.items() if other != key}
-            draft.snapshot = self._with_room(replace(draft.snapshot, deleted=deleted))
+            draft.snapshot = draft.snapshot.undeleting({key})
+            check_counts(draft.snapshot)  # Its bytes never left the disk, so a full one is no reason to refuse.
 
-    def _with_room(self, snapshot: Snapshot) -> Snapshot:
-        return with_room(snapshot, self._check_budget)
-
-    # Networks and teaching.
-
-    def add_network(self, file: Path, name: str) -> int:
-        """Reads a model file, puts it on the pad, and returns its number."""
-        with self._slow_work:
-            model = isolated(uploads.read_model, file, name)
-        with self.keeper.change() as draft:
-            snapshot = draft.snapshot
-            name = unused(name[-LONGEST_NAME:], snapshot.network_names())
-            network = NetworkItem(snapshot.next_number(Kind.NETWORK), name, model)
-            draft.snapshot = self._with_room(snapshot.with_item(network)).showing(MAIN, network.key)
-        return network.number
+    # Teaching.
 
     def teach(self, strokes: Sequence[Array], label: str) -> None:
         """Puts a copy of the pad's network that has learnt the drawing on the pad. A run that it is from pauses."""
@@ -267,7 +241,12 @@ class Workspace:
         source = self.data_for(model)
         return source.open() if source else None
 
-    # Data.
+    # Files, in and out.
+
+    def add_network(self, file: Path, name: str) -> int:
+        """Reads a model file, puts it on the pad, and returns its number."""
+        with self._slow_work:
+            return self._intake.add_network(file, name)
 
     def examine(self, files: Mapping[str, Path], hints: Hints | None = None) -> None:
         """Makes those files, which are in a scratch folder, the upload that is being looked at.
@@ -275,65 +254,18 @@ class Workspace:
         Files that cannot be read do not displace an upload that could.
         """
         with self._slow_work:
-            upload, before = Upload(next(iter(files))[-LONGEST_NAME:], files, hints or Hints()), self.snapshot.upload
-            folder = self.keeper.store.scratch()
-            try:
-                summary = isolated(uploads.understand, upload, folder)
-                upload = replace(upload, summary=summary, dataset=folder if summary["split"] else None)
-            except InputError as problem:
-                shutil.rmtree(folder, ignore_errors=True)
-                if hints is None and not isinstance(problem, AmbiguousLabel):
-                    raise
-                upload = replace(upload, problem=problem)
-            with self.keeper.change() as draft:
-                draft.snapshot = replace(draft.snapshot, upload=upload)
-            for stale in (before.folders() if before else set()) - upload.folders():
-                shutil.rmtree(stale, ignore_errors=True)
+            self._intake.examine(files, hints)
 
     def add_dataset(self, with_drawings: bool = False) -> str:
         """Keeps the upload as a data set, by itself or added to the bundled drawings, and returns its name."""
         with self._slow_work:
-            upload, folder = self.snapshot.upload, self.keeper.store.scratch()
-            try:
-                if upload is None:
-                    raise InputError("The file is no longer here; please upload it again.")
-                upload.save_as_dataset(folder, with_drawings)
-                return self._keep_dataset(folder, f"drawings+{upload.name}" if with_drawings else upload.name)
-            finally:
-                shutil.rmtree(folder, ignore_errors=True)
-
-    def _keep_dataset(self, folder: Path, name: str) -> str:
-        digest, size = layout.measure_data(folder)
-        with self.keeper.change() as draft:
-            snapshot = draft.snapshot
-            for same in snapshot.datasets.values():
-                if same.digest == digest and same.name.startswith(name):
-                    return same.name
-            data = DataItem(snapshot.next_number(Kind.DATA), unused(name, snapshot.data_names()), digest, size)
-            draft.snapshot = self._with_room(snapshot.with_item(data))
-            for file in store.FILES:
-                self.keeper.store.take_in(folder / file, f"{layout.folder_of(data.key)}/{file}")
-        return data.name
-
-    # The whole.
-
-    def pack(self) -> Iterator[bytes]:
-        """The workspace file, piece by piece."""
-        return archive.pack(self.snapshot, self.keeper.store.folder)
+            return self._intake.add_dataset(with_drawings)
 
     def restore(self, file: Path, name: str) -> str:
         """Adds what a workspace file has that is not here yet, and says what that was. A bad file changes nothing."""
         with self._slow_work:
-            root = self.keeper.store.scratch()
-            try:
-                restored = archive.unpack(file, name, root)
-                with self.keeper.change() as draft:
-                    merged = merge(draft.snapshot, restored)
-                    draft.snapshot = self._with_room(merged.snapshot)
-                    for old, new in merged.added.items():
-                        sources = layout.large_files(restored.items[old])
-                        for source, target in zip(sources, layout.large_files(merged.snapshot.items[new]), strict=True):
-                            self.keeper.store.take_in(root / source, target)
-                return merged.message
-            finally:
-                shutil.rmtree(root, ignore_errors=True)
+            return self._intake.restore(file, name)
+
+    def pack(self) -> Iterator[bytes]:
+        """The workspace file, piece by piece."""
+        return archive.pack(self.snapshot, self.keeper.store.folder)

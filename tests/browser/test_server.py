@@ -9,7 +9,7 @@ import psutil
 import pytest
 
 from benchmarks import harness
-from nncore.ui.web.server import Guard
+from nncore.ui.web.guard import Guard
 from tests import samples as s
 from tests.browser.actions import answers, click, draw, says
 

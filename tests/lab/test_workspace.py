@@ -1,89 +1,47 @@
-import io
 import os
 import time
-import zipfile
-from pathlib import Path
 
 import numpy as np
-import plotly.graph_objects as go
 import pytest
 
 import nncore
 from nncore import limits
-from nncore.classics import welch
-from nncore.data.store import open_dataset, save_dataset
 from nncore.ink.drawing import as_strokes
-from nncore.lab import archive, uploads, visitors
-from nncore.lab.workspace import Workspace
-from nncore.models import inspection
-from nncore.models.inspection import layer_health
-from nncore.recipes.plan import plan
-from nncore.training import sweep
-from nncore.ui.charts import gradients, learning, sweeps
-from nncore.ui.charts import welch as welch_charts
-from nncore.ui.components import panels, pictures
+from nncore.lab import uploads
+from nncore.lab.items import CLASSIC, Key, Kind, RunItem
+from nncore.lab.room import with_room
+from nncore.lab.snapshot import Snapshot
+from nncore.training.states import State
+from nncore.ui.web import links
 from tests import samples as s
+from tests.lab.helpers import (
+    ENDLESS,
+    TINY,
+    add_data,
+    download,
+    ended,
+    full_disk,
+    plain,
+    received,
+    repeats,
+    restore,
+    step,
+    table,
+    wait_for,
+    weights,
+)
 
-FIXTURES = Path(__file__).parents[1] / "fixtures"
-
-
-@pytest.fixture
-def space(tmp_path):
-    return Workspace(tmp_path / "space")
-
-
-def fill(space, tmp_path):
-    (tmp_path / "t.csv").write_text("\n".join(f"{n},{n * n},{n > 9}" for n in range(20)))
-    save_dataset(nncore.load_dataset(tmp_path / "t.csv"), folder := space.new_path())
-    space.datasets["t.csv"] = open_dataset(folder, "t.csv"), folder
-    space.teach(as_strokes(s.DASH), "1")
-    space.recipe = nncore.Recipe(data="t.csv", epochs=4, hidden=2)
-    run = space.train(space.recipe, pace="Flat out")
-    run.name = "mine"
-    run.join(30)
-    done = space.sweep([space.recipe], ["hidden"])
-    done.join(60)
-
-
-def test_a_workspace_comes_back_whole(space, tmp_path):
-    fill(space, tmp_path)
-    back = Workspace(tmp_path / "back")
-    for _ in range(2):  # The second time, every name is already taken.
-        archive.restore(back, archive.pack(space), "w.zip")
-    [old], [new, twin] = space.runs, back.runs
-    assert (new.name, new.history, new.recipe, new.outcome) == (old.name, old.history, old.recipe, "finished")
-    assert (new.model_at(1).network.parameters == old.model_at(1).network.parameters).all()
-    assert twin.recipe.data == "t.csv (2)"
-    assert (nncore.train(new.recipe, new.dataset).network.parameters == old.network.parameters).all()
-    assert back.sweeps[0].cells == space.sweeps[0].cells
-    assert nncore.predict(back.main.shown.model, s.DASH)[0].label == back.taught[0].label == "1"
-
-
-def test_a_version_1_workspace_still_opens(space):
-    archive.restore(space, (FIXTURES / "workspace-v1.zip").read_bytes(), "w.zip")
-    assert (space.runs[0].name, list(space.datasets), len(space.sweeps[0].cells)) == ("mine", ["t.csv"], 1)
-    assert nncore.predict(space.main.shown.model, s.DASH)[0].label == "1"
-
-
-def test_a_failed_restore_changes_nothing(space):
-    whole = zipfile.ZipFile(FIXTURES / "workspace-v1.zip")
-    for missing in whole.namelist():
-        with zipfile.ZipFile(buffer := io.BytesIO(), "w") as part:
-            for name in set(whole.namelist()) - {missing}:
-                part.writestr(name, whole.read(name))
-        with pytest.raises(nncore.InputError, match=r"w\.zip"):
-            archive.restore(space, buffer.getvalue(), "w.zip")
-        assert (space.size, space.recipe, list(space.folder.iterdir())) == (0, nncore.Recipe(), [])
+DATA = Key(Kind.DATA, 1)
 
 
 def test_teaching_is_undone_exactly(space, classic):
     space.teach(as_strokes(s.DASH), "1")
-    once = space.main.shown.model
+    once = space.snapshot.on_the_pad
     space.teach(as_strokes(s.HOOKED_NINE), "4")
-    space.unteach()
-    assert (space.main.shown.model.network.parameters == once.network.parameters).all()
-    space.unteach()
-    assert (space.main.shown.model, space.main.ready) == (classic, "classic")
+    space.forget()
+    assert (weights(space.snapshot.on_the_pad) == weights(once)).all()
+    space.forget()
+    assert (space.snapshot.on_the_pad.model, space.snapshot.on_the_pad.key) == (classic, CLASSIC)
 
 
 def test_a_link_cannot_name_a_file_on_the_server(space, tmp_path):
@@ -92,18 +50,12 @@ def test_a_link_cannot_name_a_file_on_the_server(space, tmp_path):
         space.train(nncore.Recipe(data=str(tmp_path / "t.csv")))
 
 
-def test_the_lab_fills_up_and_forgets_after_an_hour(monkeypatch):
-    monkeypatch.setattr(limits, "VISITORS", limits.VISITORS._replace(most=2))
-    first, second = visitors.workspace_of("a"), visitors.workspace_of("b")
-    with pytest.raises(nncore.InputError, match="lab is full"):
-        visitors.workspace_of("c")
-    run = first.train(nncore.preset("welch"), paused=True)
-    first.seen, second.seen = first.seen - 3601, second.seen - 3500
-    visitors.tidy()
-    assert (run.outcome, first.folder.exists()) == ("stopped", False)
-    assert visitors.workspace_of("b") is second
-    assert visitors.workspace_of("a") is not first
-    visitors.close_all()
+def test_a_link_without_a_setting_leaves_the_run_and_the_settings_alone(space):
+    number = space.train(ENDLESS)
+    links.follow(space, {"utm_source": "mail"})
+    assert (space.snapshot.settings, space.snapshot.runs[number].state) == (ENDLESS, "running")
+    links.follow(space, {"utm_source": "mail", "hidden": "7"})
+    assert (space.snapshot.settings, space.snapshot.runs[number].state) == (nncore.Recipe(hidden=7), "stopped")
 
 
 def test_a_reader_that_crashes_takes_only_its_own_process_down():
@@ -118,40 +70,120 @@ def test_a_reader_that_never_ends_is_stopped(monkeypatch):
         uploads.isolated(time.sleep, 600)
 
 
-def test_tiles_are_upright():
+def test_a_run_that_is_refused_leaves_the_last_one_running(space, monkeypatch):
+    add_data(space, "other.csv", seed=1)
+    number, real = space.train(ENDLESS), nncore.Run
 
-    weights = np.zeros((25, 20, 20))
-    weights[6, 0, :] = 1  # The top row of the second tile in the second row.
-    sheet = np.asarray(pictures.tiles(weights.reshape(25, 400), (20, 20), 1)[0])
-    rows, columns = np.nonzero(sheet == 254)
-    assert (sheet.shape, set(rows), columns.min(), columns.max()) == ((118, 118), {26}, 26, 45)
+    def while_another_tab_deletes_its_data(*arguments):
+        space.delete(Key(Kind.DATA, 2))
+        return real(*arguments)
+
+    monkeypatch.setattr("nncore.lab.workspace.Run", while_another_tab_deletes_its_data)
+    with pytest.raises(nncore.InputError, match="is not here"):
+        space.train(TINY.but(data="other.csv"))
+    reached = space.snapshot.runs[number].kept_step
+    wait_for(lambda: space.snapshot.runs[number].kept_step > reached)
+    assert list(space.snapshot.runs) == [number]
 
 
-def test_every_chart_fits_plotlys_schema_and_has_axis_titles(quick):
-    run = nncore.train(quick, changes="9:lambda:0")
-    report, varied = nncore.check_gradient(run.model, "reshape"), {"learning-rate": "0.02,1000", "hidden": "3,4"}
-    found, recipes = sweep.choices(nncore.sweep(varied, quick, seeds=2)), plan(quick, varied)
-    health, start = layer_health(run.model, run.examples("train")), welch.start()
-    paths = {"a": welch.descended(3, 20)[1], "b": welch.trained()[1]}
-    for figure in (
-        learning.cost_and_penalty(run),
-        learning.curves(run, "accuracy"),
-        overlay := learning.overlay({"<a href='x'>": run.history}, "Validation cost", "Seconds"),
-        learning.confusion(inspection.answers(run.model, run.examples("validation")).confusion(10), run.model.classes),
-        learning.layers(health, True),
-        learning.layers(health, False),
-        gradients.differences(report),
-        gradients.scatter(report),
-        sweeps.spread(found, recipes, *varied),
-        sweeps.heat_map(found, recipes, *varied),
-        sweeps.cloud(found, recipes, "hidden"),
-        sweeps.curves({"a": found[0]}),
-        welch_charts.surface(start, paths),
-        welch_charts.race(start, paths),
-        welch_charts.one_weight(start, 0, "w"),
-        welch_charts.along_gradient(start, 3),
-    ):
-        layout = go.Figure(figure).layout
-        assert layout.xaxis.title.text and layout.yaxis.title.text
-    assert "<" not in overlay["data"][0]["name"]
-    assert "<img" not in panels.verdict(report, "<img>")
+def test_the_settings_are_those_of_the_run_that_they_steer(space):
+    lesson = space.train(ENDLESS.but(learning_rate=0.5), "lesson", paused=True)
+    finished = ended(space, space.train(TINY))
+    space.change_setting("seed", 3)
+    space.show(finished.key)
+    assert space.snapshot.settings == TINY.but(seed=3)
+    space.show(Key(Kind.RUN, lesson))
+    assert space.snapshot.settings == ENDLESS.but(learning_rate=0.5)
+
+
+def test_uploading_deleted_data_again_gives_its_runs_their_data_back(space):
+    number = space.train(TINY, paused=True)
+    space.delete(DATA)
+    assert add_data(space, seed=1) == "t.csv (2)"
+    assert add_data(space) == "t.csv"
+    space.resume(number)
+    assert repeats(space, ended(space, number))
+
+
+@pytest.mark.parametrize("name", [" spaced.csv ", "mnist", "a b " * 30 + ".csv", "λ, (1).csv", " "])
+def test_data_of_any_name_can_be_trained_on(space, name):
+    run = ended(space, space.train(TINY.but(data=add_data(space, name, seed=1))))
+    assert (run.outcome, run.model.classes) == ("finished", ("no", "yes"))
+
+
+def test_only_the_latest_upload_that_could_be_read_stays_in_scratch(space):
+    replaced = space.snapshot.upload
+    for seed in range(5):
+        space.examine({"t.csv": received(space, table(seed))})
+    with space.keeper.store.scratch_for_now() as folder, pytest.raises(nncore.InputError):
+        (folder / "bad").write_bytes(bytes(range(256)))
+        space.examine({"bad": folder / "bad"})
+    with pytest.raises(nncore.InputError, match="no longer here"):
+        space.examine(replaced.files, replaced.hints)
+    assert set((space.keeper.store.folder / "scratch").iterdir()) == space.snapshot.upload.folders()
+
+
+def test_data_that_does_not_fit_is_not_kept(space, monkeypatch):
+    before = plain(space.snapshot)
+    with monkeypatch.context() as patch, pytest.raises(nncore.InputError, match="megabytes in a workspace"):
+        patch.setattr(limits, "WORKSPACE", limits.WORKSPACE._replace(most=1.5 * space.snapshot.size / limits.MEGABYTE))
+        add_data(space, "more.csv", seed=1)
+    assert plain(space.snapshot) == before
+    assert [folder.name for folder in (space.keeper.store.folder / "data").iterdir()] == ["1"]
+
+
+def test_200_runs_of_100_hidden_units_fit(space):
+    run = ended(space, space.train(nncore.Recipe(hidden=100, train_size=100, epochs=1)))
+    snapshot = Snapshot()
+    for number in range(1, 202):  # A run that is under way counts with all the moments that are still to come.
+        snapshot = with_room(snapshot, lambda size: None)
+        snapshot = snapshot.with_item(RunItem(number, run.model, State.PAUSED, history=run.history * 200))
+    with pytest.raises(nncore.InputError, match="runs in a workspace: 201"):
+        with_room(snapshot, lambda size: None)
+
+
+def test_on_a_full_disk_work_goes_on_and_can_be_downloaded_and_saving_recovers(space, open_space):
+    with full_disk():
+        run = ended(space, space.train(TINY))
+        assert (run.outcome, space.keeper.save_problem) == ("finished", "no space left on device")
+        data = download(space)
+    restore(elsewhere := open_space("elsewhere"), data)
+    assert plain(elsewhere.snapshot.items) == plain(space.snapshot.items)
+    wait_for(lambda: space.keeper.save_if_due() or not space.keeper.save_problem)
+    assert plain(open_space().snapshot) == plain(space.snapshot)
+
+
+def test_a_choice_that_cannot_be_saved_is_refused_and_spoils_nothing(space, open_space):
+    with pytest.raises(TypeError):
+        space.choose("wrong", object())
+    space.choose("right", 1)
+    assert open_space().snapshot.choices == {"right": 1}
+
+
+def test_an_item_that_cannot_be_read_spares_the_rest_and_returns_once_it_can(space, open_space):
+    first, second = (ended(space, space.train(TINY.but(seed=seed))) for seed in (1, 2))
+    space.close()
+    file = space.keeper.store.folder / "run/1/run.npz"
+    whole = file.read_bytes()
+    file.write_bytes(whole[:100])
+    (half_written := file.with_name(".0123abcd.partial")).touch()
+    space = open_space()
+    assert (list(space.snapshot.runs), half_written.exists()) == ([2], False)
+    assert "run/1" in space.keeper.load_problems[0]
+    assert space.train(TINY) == 3
+    space.close()
+    file.write_bytes(whole)
+    space = open_space()
+    assert plain([space.snapshot.runs[1], space.snapshot.runs[2]]) == plain([first, second])
+    assert not space.keeper.load_problems
+
+
+def test_past_moments_that_a_power_cut_took_are_left_out(space, open_space):
+    step(space, number := space.train(TINY, paused=True))
+    space.close()
+    os.truncate(space.keeper.store.folder / "run/1/moments.bin", weights(space.snapshot.runs[number]).nbytes + 1)
+    space = open_space()
+    assert [point.step for point in space.snapshot.runs[number].moments] == [0]
+    space.resume(number)
+    run = ended(space, number)
+    assert np.array_equal(space.model_at(run, len(run.moments) - 1).network.parameters, weights(run))

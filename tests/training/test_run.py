@@ -1,5 +1,3 @@
-import time
-
 import numpy as np
 import pytest
 
@@ -7,20 +5,9 @@ import nncore
 from nncore.data.augment import Bend
 from nncore.data.bundled import BUNDLED, bundled
 from nncore.engine import backprop
-from nncore.lab.live import LiveRun
-from nncore.lab.live_sweep import LiveSweep
-from nncore.lab.pacing import PACES
 from nncore.models.inspection import distinct_units, layer_health
 from nncore.recipes.plan import plan
 from nncore.training.advice import symptom
-
-
-def wait_for(condition):
-    for _ in range(6000):
-        if condition():
-            return
-        time.sleep(0.01)
-    raise AssertionError("It never happened.")
 
 
 @pytest.mark.parametrize("name", BUNDLED)
@@ -115,36 +102,6 @@ def test_bending_moves_ink_but_keeps_the_digit(classic):
     assert (classic.network.outputs(bent).argmax(axis=1) == targets.argmax(axis=1)).mean() > 0.9
 
 
-@pytest.mark.parametrize("optimizer", ["adam", "lbfgs"])
-def test_pace_pauses_and_changes_leave_a_run_that_its_recipe_repeats(quick, tmp_path, monkeypatch, optimizer):
-    monkeypatch.setitem(PACES, "Normal", 0.5)
-    run = LiveRun(quick.but(optimizer=optimizer, epochs=6), bundled("mnist"), tmp_path / "moments")
-    run.control.paused = True
-    run.launch(lambda: True)
-    for _ in range(3):
-        run.control.step()
-    wait_for(lambda: run.kept_step == 3)
-    run.control.adjust("lambda", 50)
-    run.control.set_paused(False)
-    run.join(30)
-    assert run.recipe.texts()["changes"] == "3:lambda:50"
-    assert (run.network.parameters == nncore.train(run.recipe).network.parameters).all()
-    assert not (run.network.parameters == nncore.train(run.recipe, changes="none").network.parameters).all()
-    assert (run.model_at(len(run.moments) - 1).network.parameters == run.network.parameters).all()
-
-
-def test_a_run_rests_while_nobody_watches(quick, tmp_path):
-    watching = []
-    run = LiveRun(quick, bundled("mnist"), tmp_path / "moments")
-    run.control.pace = "Flat out"
-    run.launch(lambda: bool(watching))
-    run.join(0.5)
-    assert (run.outcome, run.kept_step) == (None, 0)
-    watching.append(True)
-    run.join(30)
-    assert run.outcome == "finished"
-
-
 def test_a_cell_equals_the_single_run_and_a_diverged_one_harms_no_other(quick):
     cells = nncore.sweep({"learning-rate": "0.001,0.02,1000"}, quick, seeds=2)
     assert [cell.result["outcome"] for cell in cells] == ["finished"] * 4 + ["diverged"] * 2
@@ -162,19 +119,3 @@ def test_plans(quick):
     assert len({r.l2 for r in drawn}) == 6
     with pytest.raises(nncore.InputError, match="runs in a sweep"):
         plan(quick, {"lambda": "lin:1:100:100", "epochs": "lin:1:100:100"})
-
-
-def test_a_sweep_rests_unwatched_and_cancelling_it_spares_another(quick, tmp_path):
-    watching = [True]
-    long = LiveSweep([quick, quick.but(epochs=10_000)], ["epochs"], tmp_path / "long")
-    short = LiveSweep(plan(quick, {"seed": "lin:0:7:8"}), ["seed"], tmp_path / "short")
-    long.launch(bundled, lambda: True)
-    short.launch(bundled, lambda: bool(watching))
-    wait_for(lambda: long.cells and short.cells)
-    watching.clear()
-    short.rest_if_unwatched()
-    long.stop()
-    watching.append(True)
-    wait_for(lambda: short.outcome)
-    assert (long.outcome, len(long.cells), short.outcome) == ("cancelled", 1, "finished")
-    assert sorted(cell.recipe.seed for cell in short.cells) == list(range(8))

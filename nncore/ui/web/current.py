@@ -1,12 +1,11 @@
 """The lab that this server runs, and whose request this is."""
 
 import hashlib
-import re
 import secrets
 from collections.abc import Mapping
 
 from nncore.errors import InputError
-from nncore.lab.home import OWNER, Home
+from nncore.lab.home import OWNER, Home, is_secret
 from nncore.lab.lab import Lab
 
 GUEST_COOKIE = "digitlab"
@@ -36,7 +35,7 @@ def is_key(text: str, home: Home) -> bool:
 
 def guest_secret(cookies: Mapping[str, str]) -> str | None:
     secret = cookies.get(GUEST_COOKIE, "")
-    return secret if re.fullmatch(r"[\w-]{43}", secret, re.ASCII) else None
+    return secret if is_secret(secret) else None
 
 
 def visitor_of(cookies: Mapping[str, str]) -> str:

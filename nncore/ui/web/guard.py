@@ -1,7 +1,6 @@
 """What every request passes first: it turns other sites away, signs the owner in, and gives guests their cookie."""
 
 import asyncio
-import secrets
 from contextlib import suppress
 from urllib.parse import urlencode, urlsplit
 
@@ -14,6 +13,7 @@ from starlette.websockets import WebSocket
 
 from nncore import limits
 from nncore.errors import InputError
+from nncore.lab.home import new_secret
 from nncore.ui.web import current, links
 from nncore.ui.web.addresses import TOKEN, is_loopback, spend_token
 
@@ -72,7 +72,7 @@ def _is_ours(request: HTTPConnection) -> bool:
 def _cookies_for(request: HTTPConnection) -> dict[str, str]:
     """Those that the browser should have from now on."""
     home, token = current.lab().home, request.query_params.get(TOKEN, "")
-    cookies = {current.GUEST_COOKIE: current.guest_secret(request.cookies) or secrets.token_urlsafe(32)}
+    cookies = {current.GUEST_COOKIE: current.guest_secret(request.cookies) or new_secret()}
     has_key = current.is_key(token, home) or current.is_key(request.cookies.get(current.owner_cookie(home), ""), home)
     if spend_token(token) or has_key:
         cookies[current.owner_cookie(home)] = home.key
@@ -103,7 +103,7 @@ def _sign_in(request: HTTPConnection, cookies: dict[str, str]) -> Response:
         words = "This link does not open anyone's work here. Use the one that Digit Lab printed when it started."
         return PlainTextResponse(words, 403)
     twin = _TWINS.get(url.hostname or "")
-    if twin is None:
+    if twin is None or ":" in (st.get_option("server.address") or ""):  # On IPv6, nothing listens at 127.0.0.1.
         return RedirectResponse(url, 303)
     if secret := current.guest_secret(request.cookies):
         with suppress(InputError):  # Then it stays where it is.

@@ -36,6 +36,9 @@ def preset_note(name: str) -> str:
 
 def follow(workspace: Workspace, query: Mapping[str, str]) -> None:
     recipe, problems = from_link(query)
+    if len(problems) == len(query):  # Such as a link with only a tracking code, which is no reason to stop a run.
+        workspace.choose("loaded", f"This link was left out, and your settings were kept. {' '.join(problems[:3])}")
+        return
     if not workspace.snapshot.has_data(recipe.data):
         problems.append(f"The data {recipe.data[:60]!r} is not here; upload it on the Files page.")
         recipe = recipe.but(data=Recipe().data)

@@ -5,6 +5,7 @@ import gc
 import gzip
 import importlib
 import importlib.util
+import signal
 import sys
 import threading
 from collections.abc import AsyncIterator
@@ -65,9 +66,17 @@ def _allow_many_sockets() -> None:
             resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
 
 
+def _stop_properly_on_hangup() -> None:
+    """A closed terminal sends SIGHUP, which uvicorn leaves to end the process unsaved. Under `nohup` it is ignored."""
+    can_handle = sys.platform != "win32" and threading.current_thread() is threading.main_thread()
+    if can_handle and signal.getsignal(signal.SIGHUP) == signal.SIG_DFL:
+        signal.signal(signal.SIGHUP, lambda *_: signal.raise_signal(signal.SIGTERM))
+
+
 @contextlib.asynccontextmanager
 async def lifespan(app: object) -> AsyncIterator[None]:
     _allow_many_sockets()
+    _stop_properly_on_hangup()
     threadpool_limits(1)  # The other cores are the workers'.
     threading.Thread(target=_warm_up, name="warm-up", daemon=True).start()
     address = address_of(st.get_option("server.address") or "localhost", st.get_option("server.port"))

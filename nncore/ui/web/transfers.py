@@ -69,7 +69,8 @@ async def upload(request: Request) -> Response:
     """Receives one file, and answers with the token by which the page can claim it."""
     folder = None
     try:
-        store = current.lab().enter(current.visitor_of(request.cookies)).keeper.store
+        workspace = await asyncio.to_thread(current.lab().enter, current.visitor_of(request.cookies))
+        store = workspace.keeper.store
         limit = limits.WORKSPACE if "workspace" in request.query_params else limits.FILE
         declared = request.query_params.get("size", "")
         size = int(declared) if declared.isdecimal() else limit.most * limits.MEGABYTE
@@ -96,6 +97,6 @@ async def _receive(request: Request, path: Path, most: int) -> None:
                 raise InputError("The upload stalled; please try again.") from None
             if chunk is None:
                 return
-            file.write(chunk)
+            await asyncio.to_thread(file.write, chunk)  # A slow disk must not hold up anyone's pad.
             if file.tell() > most:
                 raise InputError("The upload is larger than it said, or than the limit.")
