@@ -49,6 +49,10 @@ def linear_axis(high: float, most: float = math.inf) -> Axis:
     return Axis(0, top, {count * step: f"{count * step:g}" for count in range(int(top / step + 1e-9) + 1)})
 
 
+def _decade(tick: float) -> str:
+    return f"{tick:g}" if 1e-3 <= tick <= 1e4 else _power(round(math.log10(tick)))
+
+
 def log_axis(values: Array) -> Axis:
     positive = values[np.isfinite(values) & (values > 0)].clip(1e-30, 1e30)
     low, high = (float(positive.min()), float(positive.max())) if len(positive) else (1.0, 1.0)
@@ -58,7 +62,7 @@ def log_axis(values: Array) -> Axis:
         return Axis(ticks[0], ticks[-1], {tick: f"{tick:g}" for tick in ticks}, log=True)
     powers = _round_numbers(low, high, (1,))
     shown = [power for power in powers[:: math.ceil(len(powers) / 5)] if ticks[0] <= power <= ticks[-1]]
-    return Axis(ticks[0], ticks[-1], {tick: f"{tick:g}" for tick in shown}, log=True)
+    return Axis(ticks[0], ticks[-1], {tick: _decade(tick) for tick in shown}, log=True)
 
 
 def share_axis(values: Array) -> Axis:

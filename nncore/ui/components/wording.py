@@ -72,9 +72,9 @@ CHOICES = {
 
 
 def with_article(name: str) -> str:
-    """An 8, or a 3, for one character; a longer name stands by itself."""
+    """An 8, or a 3, for one character; a longer name in quotes."""
     if len(name) > 1:
-        return name
+        return f"“{name}”"
     return f"an {name}" if name.upper() in "8AEFHILMNORSX" else f"a {name}"
 
 

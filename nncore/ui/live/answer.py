@@ -8,6 +8,7 @@ import numpy as np
 from nncore.lab.taught import taught_network
 from nncore.models.prediction import REFUSAL_THRESHOLD
 from nncore.ui.components import markup, pictures
+from nncore.ui.components.arithmetic import number
 from nncore.ui.live.ink import INVITATION, Ink
 from nncore.ui.live.scene import Scene
 from nncore.ui.live.stations import UNTRAINED
@@ -101,7 +102,7 @@ def answer(scene: Scene) -> str:
     if reading.label is None:
         label, words = "", "This picture is blank." if scene.ink.photo else "Nothing to read yet."
     else:
-        label, words = reading.label, _certainty(scene)
+        label, words = reading.label if reading.value is None else number(reading.value, 4), _certainty(scene)
         if not reading.recognised:
             title = "Nearest guess"
         elif scene.ink is INVITATION and not scene.example and scene.model.transform.reads_ink:
@@ -113,7 +114,7 @@ def answer(scene: Scene) -> str:
     look = markup.attributes(
         class_="prediction" if reading.recognised else "prediction doubt", data_testid="prediction"
     )
-    size = f'style="font-size:{min(1, 1.7 / max(len(label), 1)) ** 0.8:.2f}em"'
+    size = f'style="font-size:{min(1, max(1.6 / max(len(label), 1), 0.22)):.2f}em"'
     prediction = f'<div {look} aria-live="polite"><span {size}>{escape(label)}</span></div>'
     return f'<h2>{title}</h2>{prediction}<p class="note">{words}</p>'
 

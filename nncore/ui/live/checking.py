@@ -17,7 +17,7 @@ from nncore.lab.workspace import Workspace
 from nncore.models.model import Model
 from nncore.training.states import State
 
-AUTOMATIC = 3e8  # A check of less work an example than this runs by itself; a larger one waits for a click.
+AUTOMATIC = 6e8  # A check of less work an example than this runs by itself; a larger one waits for a click.
 INTERVAL = 2.0  # The fewest seconds between checks of a run that is training,
 REST = 30  # and the rest after one, as a multiple of how long it had to wait for its result.
 

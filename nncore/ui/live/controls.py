@@ -76,8 +76,10 @@ def _progress(run: RunItem) -> str:
         return f"<b>{run.title}</b> is starting…" if run.state == State.RUNNING else f"<b>{run.title} {run.state}</b>"
     point = run.kept
     where = f"pass {point.epoch:.1f} of {run.recipe.epochs}, step {point.step:,}"
+    if run.recipe.uses_scipy:
+        where = f"step {point.step:,} of at most {run.recipe.epochs:,}"
     if point.step < run.history[-1].step:
-        where = f"kept the weights of pass {point.epoch:.1f}, step {point.step:,}"
+        where = f"kept the weights of {where}"
     return f"<b>{run.title} {run.state}</b> · {where} · {score_in_words(point)}"
 
 
@@ -107,7 +109,8 @@ def _silence(scene: Scene) -> str:
     if scene.samples:
         now, whole = (_validation_score(model, scene.samples) for model in (scene.model, scene.shown.model))
         words += f": {now} on new examples, against {whole} with them all"
-    return f"{words}. The stored network is untouched. {markup.button('Let them all speak', 'silence', '', class_='small')}"
+    undo = markup.button("Let them all speak", "silence", "", class_="small")
+    return f"{words}. The stored network is untouched. {undo}"
 
 
 def status(scene: Scene) -> str:

@@ -13,7 +13,7 @@ from nncore.ui.live.samples import ON_THE_MAP
 from nncore.ui.live.scene import Scene
 
 RADIUS = 38  # Percent of the map.
-COLOURS = 10
+COLOURS, SHAPES = 10, "●▲■◆✚"
 # Each example has a small offset of its own, or those that the network is sure of would hide each other.
 _SPREAD = np.random.default_rng(0).normal(0, (2.6, 3.2), (ON_THE_MAP, 2)).clip(-7, 7)
 
@@ -34,31 +34,41 @@ def heading(scene: Scene) -> str:
     return f"<h2>How it sorts new {what} <small>(point at one)</small></h2>"
 
 
+def _caption(x: float, y: float, words: str, colour: str = "") -> str:
+    return f'<text class="rim {colour}" x="{x:.0f}%" y="{y:.0f}%">{words}</text>'
+
+
+def _glyphs(classes: tuple[str, ...]) -> list[str]:
+    """A short name is its own mark. Longer ones get shapes, so that colour is never the only clue."""
+    return [escape(name) if len(name) <= 2 else SHAPES[index % len(SHAPES)] for index, name in enumerate(classes)]
+
+
+def _captions(classes: tuple[str, ...]) -> str:
+    if not classes:
+        return '<line x1="10%" y1="90%" x2="90%" y2="10%"/>' + _caption(75, 96, "truth →") + _caption(14, 8, "↑ answer")
+    captions, glyphs = [], _glyphs(classes)
+    for index, (x, y) in enumerate(class_places(len(classes)).tolist()):
+        if len(classes[index]) > 2 and len(classes) <= COLOURS:
+            height = 50 + RADIUS * y + (14 if y < -0.5 else -14)  # On the inner side of its group.
+            words = f"{glyphs[index]} {escape(classes[index][:14])}"
+            captions.append(_caption(50 + 0.8 * RADIUS * x, height, words, f"c{index}"))
+    return "".join(captions)
+
+
 def examples(scene: Scene) -> str:
     if scene.samples is None:
         return heading(scene) + '<div class="empty">The data that this network learnt from is not here.</div>'
     classes, (indices, inputs, targets) = scene.model.classes, scene.samples.mapped
-    places, marks = _places(scene, inputs, targets), []
+    places, labels, glyphs = _places(scene, inputs, targets), [0] * len(indices), _glyphs(classes) or [SHAPES[0]]
     if classes:
         places, labels = places + _SPREAD[: len(places)], best_class(targets).tolist()
-        glyphs = [escape(name) if len(name) <= 2 else "●▲■◆✚"[index % 5] for index, name in enumerate(classes)]
-        names = [
-            f'<text class="rim c{index % COLOURS}" x="{50 + 0.8 * RADIUS * x:.0f}%" y="{50 + RADIUS * y - 14 if y > -0.5 else 26:.0f}%">{glyphs[index]} {escape(classes[index][:14])}</text>'
-            for index, (x, y) in enumerate(class_places(len(classes)).tolist())
-            if len(classes[index]) > 2 and len(classes) <= COLOURS
-        ]
-    else:
-        labels, glyphs = [0] * len(places), ["●"]
-        names = [
-            '<line x1="10%" y1="90%" x2="90%" y2="10%"/><text class="rim" x="75%" y="96%">truth →</text><text class="rim" x="14%" y="8%">↑ answer</text>'
-        ]
-    for index, (x, y), label in zip(indices.tolist(), places.tolist(), labels, strict=True):
-        marks.append(
-            f'<text x="{x:.1f}%" y="{y:.1f}%" class="c{label % COLOURS}" data-hover="peek" data-action="example" '
-            f'data-value="validation,{index}">{glyphs[label]}</text>'
-        )
-    description = f"A map of {len(marks)} validation examples"
-    return f'{heading(scene)}<svg class="places" role="img" aria-label="{description}">{"".join(marks)}{"".join(names)}</svg>'
+    marks = "".join(
+        f'<text x="{x:.1f}%" y="{y:.1f}%" class="c{label % COLOURS}" data-hover="peek" data-action="example" '
+        f'data-value="validation,{index}">{glyphs[label]}</text>'
+        for index, (x, y), label in zip(indices.tolist(), places.tolist(), labels, strict=True)
+    )
+    frame = f'class="places" role="img" aria-label="A map of {len(indices)} validation examples"'
+    return f"{heading(scene)}<svg {frame}>{marks}{_captions(classes)}</svg>"
 
 
 def yours(scene: Scene) -> str:
@@ -68,7 +78,8 @@ def yours(scene: Scene) -> str:
         return ""
     if scene.reading.label is not None and scene.model.classes:
         [(x, y)] = _places(scene, scene.reading.inputs[-1:]).tolist()
-        html = f'<span class="you" style="left:{x:.1f}%;top:{y:.1f}%"><b>{"yours" if scene.is_own else "this one"}</b></span>'
+        words = "yours" if scene.is_own else "this one"
+        html = f'<span class="you" style="left:{x:.1f}%;top:{y:.1f}%"><b>{words}</b></span>'
     index = scene.view.peek
     if index is not None and index < len(samples.validation):
         inputs = samples.validation[index : index + 1].arrays()[0]

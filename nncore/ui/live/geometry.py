@@ -11,9 +11,10 @@ from nncore.ui.live.messages import Neuron
 
 WIDTH, HEIGHT = 166.0, 100.0
 OUTPUTS_AT = 122.0
-ONE_LAYER, SEVERAL_LAYERS, BETWEEN_LAYERS = 100.0, 114.0, 5.0  # Widths.
-SMALLEST_CELL, LARGEST_CELL = 7.5, 50.0
-MOST_CELLS = 100
+ONE_LAYER, SEVERAL_LAYERS = 100.0, 114.0  # Widths.
+SMALLEST_CELL, LARGEST_CELL = 7.4, 40.0
+MOST_CELLS, CELLS_OF_A_SAMPLE = 100, 36  # For a layer that is drawn whole, and for one that is not.
+IN_ONE_COLUMN = 5
 MOST_OUTPUTS = 12
 
 
@@ -42,7 +43,7 @@ def _best_fit(cells: int, width: float) -> tuple[float, int]:
     """The largest cell with which so many fit, and the number of columns."""
     fits = (
         (min(width / columns, HEIGHT / math.ceil(cells / columns), LARGEST_CELL), -columns)
-        for columns in range(1, cells + 1)
+        for columns in range(1, cells + 1 if cells > IN_ONE_COLUMN else 2)
     )
     cell, columns = max(fits)
     return cell, -columns
@@ -52,16 +53,17 @@ def _best_fit(cells: int, width: float) -> tuple[float, int]:
 def grids(widths: tuple[int, ...], sheet: int) -> list[Grid]:
     """For layers of those widths. `sheet` pages through any layer that does not fit."""
     room = ONE_LAYER if len(widths) == 1 else SEVERAL_LAYERS
-    width = (room - BETWEEN_LAYERS * (len(widths) - 1)) / len(widths)
+    between = 9.0 if len(widths) <= 3 else 5.0
+    width = (room - between * (len(widths) - 1)) / len(widths)
     most = min(max(int(width / SMALLEST_CELL), 1) * int(HEIGHT / SMALLEST_CELL), MOST_CELLS)
     found = []
     for layer, size in enumerate(widths):
-        cells = size if size <= most else most // 2
+        cells = size if size <= most else min(most, CELLS_OF_A_SAMPLE)
         drawn = cells if cells == size else cells - 1
         first = sheet % math.ceil(size / drawn) * drawn
         units = range(first, min(first + drawn, size))
         cell, columns = _best_fit(cells, width)
-        left = layer * (width + BETWEEN_LAYERS) + (width - columns * cell) / 2
+        left = layer * (width + between) + (width - columns * cell) / 2
         top = (HEIGHT - math.ceil(cells / columns) * cell) / 2
         found.append(Grid(layer, units, size - len(units), columns, cell, left, top))
     return found

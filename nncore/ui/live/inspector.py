@@ -18,7 +18,6 @@ from nncore.ui.live.scene import Scene
 
 FAVOURITES = 6
 TABLE_TERMS = 3
-MOST_VOTE_BARS = 12
 
 
 def inspector(scene: Scene) -> str:
@@ -33,7 +32,7 @@ def _ways_in(scene: Scene) -> str:
         strong = 2 * np.abs(why).sum() / max(np.count_nonzero(why), 1)  # Scaled to the strongest, most would be blank.
         picture = markup.image(pictures.signed(why, strong), "Ink for and against the answer")
         said = escape(model.classes[int(reading.outputs[-1].argmax())]) if model.classes else "a higher number"
-        words = f'<p><i class="swatch plus"></i>Ink that speaks for {said}<br><i class="swatch minus"></i>Ink that speaks against it</p>'
+        words = f'<p><i class="swatch plus"></i>Ink for {said}<br><i class="swatch minus"></i>Ink against it</p>'
         pieces.append(markup.row([picture, words], "evidence"))
     buttons = []
     if reading.label is not None and model.classes:
@@ -145,7 +144,8 @@ def _sum_and_curve(scene: Scene, layer: int, unit: int) -> str:
     dot = f"M{x.place(z):.1f} {100 - y.place(a):.1f}h0"
     axes = f'<path class="grid" d="M0 {100 - y.place(0):.1f}h100M50 0v100"/>'
     drawing = f'{axes}{plots.line(x.place(sums), y.place(curve), "")}<path class="point" d="{dot}"/>'
-    picture = f'<svg viewBox="0 0 100 100" preserveAspectRatio="none" role="img" aria-label="Its activation curve">{drawing}</svg>'
+    frame = 'viewBox="0 0 100 100" preserveAspectRatio="none" role="img" aria-label="Its activation curve"'
+    picture = f"<svg {frame}>{drawing}</svg>"
     words = sum_in_words(activity.inputs[0], weights[unit], float(biases[unit]) if len(biases) else None)
     return markup.row(
         [f'<p class="sum">{words},<br>so it fires at <b>{a:.2f}</b></p>'.replace("-", "−"), picture], "firing-curve"

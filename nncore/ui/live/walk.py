@@ -76,7 +76,8 @@ class Walk:
         a = update.activities[self.layer].a[0, self.unit]
         words = (
             "Each neuron multiplies its inputs by its weights, adds them up with its bias, and fires. "
-            f"Output {self.classes[self.label]} should be 1 and the others 0; the <b>cost</b> says how far off they are."
+            f"Output {self.classes[self.label]} should be 1 and the others 0; "
+            "the <b>cost</b> says how far off they are."
         )
         if update.cost < NOTHING_TO_LEARN:
             words += " It is almost perfect here already: call it something else to see larger numbers."
@@ -129,7 +130,8 @@ class Walk:
         delta, weight, product = worked(operator.mul, above[main], outgoing[main], result=first)
         words = (
             "The deltas <b>flow back</b> through the same weights. A hidden neuron adds up what reaches it, and "
-            "multiplies by how steep its own curve is there: on a flat part, it gets no blame. Click another to follow it."
+            "multiplies by how steep its own curve is there: on a flat part, it gets no blame. "
+            "Click another to follow it."
         )
         lines = [
             f"From {source}: δ {delta} × weight {bracketed(weight)} = {product}",
@@ -141,7 +143,10 @@ class Walk:
     def gradient(self) -> Page:
         delta, given, slope = worked(operator.mul, self.delta, self.inputs[self.source], result=self.slope)
         transform, extra = self.scene.model.transform, ""
-        words = "Each weight's <b>slope</b> is its neuron's δ times its own input. All the slopes together are the <b>gradient</b>."
+        words = (
+            "Each weight's <b>slope</b> is its neuron's δ times its own input. "
+            "All the slopes together are the <b>gradient</b>."
+        )
         if self.layer == 0 and transform.kind != "table":
             words += " So each neuron's gradient is a picture of your drawing, strong or faint, plus or minus."
             picture = pictures.tiles(self.delta * self.inputs[None], transform.shape, gap=0)[0]
@@ -168,7 +173,10 @@ class Walk:
             return (up - down) / (2 * size)
 
         higher, lower, slope = worked(slope_between, up, down, result=slope_between(up, down))
-        words = "Is that slope right? <b>Nudge</b> that one weight up and down by hand, run the network again, and see what the cost does."
+        words = (
+            "Is that slope right? <b>Nudge</b> that one weight up and down by hand, "
+            "run the network again, and see what the cost does."
+        )
         lines = [
             f"The cost is {higher} with the weight up by {size:g}, and {lower} with it down",
             f"By nudging: ({higher} − {lower}) ÷ {2 * size:g} = <b>{slope}</b>",
@@ -192,8 +200,8 @@ class Walk:
         old, change, result = added([self.weight, new - self.weight], self._digits_to_show(new))
         slope, change = worked(lambda slope: -rate * slope, self.slope, result=change)
         words = (
-            f"Every one of the {len(self.update.gradient):,} weights takes a small <b>step against its slope</b>. The learning rate "
-            f"says how far; here it is {rate:g}, enough to see one drawing's effect."
+            f"Every one of the {len(self.update.gradient):,} weights takes a small <b>step against its slope</b>. "
+            f"The learning rate says how far; here it is {rate:g}, enough to see one drawing's effect."
         )
         return Page(
             words,
@@ -212,13 +220,14 @@ class Walk:
         update = self.update
         before, after = per_class(update.activities[-1].a)[0], per_class(update.after.outputs(update.batch.x))[0]
         words = (
-            "The same drawing goes forward again, through the new weights. <b>Training is this, thousands of times</b>, on many "
-            "drawings. This update was made on a copy, so the network itself is unchanged."
+            "The same drawing goes forward again, through the new weights. "
+            "<b>Training is this, thousands of times</b>, on many drawings. "
+            "This update was made on a copy, so the network itself is unchanged."
         )
         lines = [
             f"Output {self.classes[self.label]}: from {number(before[self.label])} to {number(after[self.label])}",
             f"The cost: from {number(update.cost)} to {number(backprop.cost(update.after, update.batch))}",
-            f"The highest output: {self.classes[int(before.argmax())]} before, <b>{self.classes[int(after.argmax())]}</b> now",
+            f"The highest output: {self.classes[before.argmax()]} before, <b>{self.classes[after.argmax()]}</b> now",
         ]
         return Page(words, lines)
 
@@ -246,7 +255,8 @@ def walk(scene: Scene) -> str:
         return "<h2>There and back</h2><p>This network's numbers have overflowed, so there is nothing to follow.</p>"
     stage, page = scene.stage, _PAGES[scene.stage](Walk(scene, scene.update))
     stages = (
-        markup.button(f"{each + 1} {title}", "stage", int(each), aria_pressed=str(each == stage).lower(), class_="chip")
+        f'<button class="chip" data-action="stage" data-value="{each:d}" aria-pressed="{str(each == stage).lower()}" '
+        f'aria-label="{each + 1} {title}">{each + 1}<span> {title}</span></button>'
         for each, title in TITLES.items()
     )
     onward = markup.button(
