@@ -8,7 +8,7 @@ from nncore.gradients.mistakes import MISTAKES
 from nncore.recipes.presets import PRESETS
 from nncore.recipes.recipe import SETTINGS
 from nncore.ui import lessons, site
-from nncore.ui.components.settings import from_link
+from nncore.ui.web.links import from_link
 from tests.fixtures.examples import EXAMPLES, HOME, PAGES, run_example
 
 

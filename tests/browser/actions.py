@@ -1,8 +1,12 @@
 """What a visitor does and sees."""
 
+from urllib.parse import urljoin
+
 from playwright.sync_api import expect
 
 from benchmarks import harness
+
+TINY = "?data=mnist&train-size=2000&epochs=2"
 
 
 def draw(page, strokes, **options):
@@ -21,8 +25,20 @@ def enter(page, label, text):
 
 
 def choose(page, label, option):
-    page.get_by_role("combobox", name=label).click()
-    page.get_by_role("option", name=option, exact=True).click()
+    """In one of our own lists, or in one of Streamlit's."""
+    box = page.get_by_role("combobox", name=label, exact=True)
+    if box.evaluate("box => box.tagName") == "SELECT":
+        box.select_option(label=option)
+    else:
+        box.click()
+        page.get_by_role("option", name=option, exact=True).click()
+
+
+def train(page, number):
+    """On the Draw page, to the end of the run, which must get that number."""
+    choose(page, "Speed", "Fastest")
+    click(page, "Train from scratch")
+    says(page, f"Run {number} finished")
 
 
 def says(page, text):
@@ -34,7 +50,7 @@ def answers(page, label):
 
 
 def has_ink(page, expected):
-    lit = "c => c.getContext('2d').getImageData(0, 0, 280, 280).data.some(Boolean)"
+    lit = "c => c.getContext('2d').getImageData(0, 0, c.width, c.height).data.some(Boolean)"
     page.wait_for_function(
         f"c => ({lit})(c) === {str(expected).lower()}",
         arg=page.locator("canvas.lower-canvas.dc-canvas").element_handle(),
@@ -50,7 +66,7 @@ def plotted(page, name, condition="data.length"):
 
 def download(page, name):
     with page.expect_download() as started:
-        click(page, name)
+        page.get_by_role("link", name=name, exact=True).click()
     return started.value.path()
 
 
@@ -58,3 +74,10 @@ def upload(page, name, data):
     page.locator("input[type=file]").set_input_files(
         {"name": name, "mimeType": "application/octet-stream", "buffer": data}
     )
+
+
+def second_tab(page, path=""):
+    """The same visitor's."""
+    tab = page.context.new_page()
+    tab.goto(urljoin(page.url, f"/{path}"))
+    return tab

@@ -28,13 +28,14 @@ def visit(server, browser):
     def visit(path="", size=(1366, 768), url=server.url, **options):
         contexts.append(browser.new_context(viewport={"width": size[0], "height": size[1]}, **options))
         contexts[-1].on("request", lambda r: r.url.startswith((url, "blob:", "data:")) or faults.append(r.url))
+        contexts[-1].on("weberror", lambda failure: faults.append(failure.error))
         page = contexts[-1].new_page()
-        page.on("pageerror", lambda error: faults.append(error))
         page.goto(f"{url}/{path}")
         return page
 
     yield visit
     for context in contexts:
-        faults += context.pages[0].get_by_test_id("stException").all_inner_texts()
+        for page in context.pages:
+            faults += page.get_by_test_id("stException").all_inner_texts()
         context.close()
     assert not faults
