@@ -17,19 +17,32 @@ PLAIN = (sys.executable, "-m", "streamlit", "run", "benchmarks/plain_app.py", *_
 # How to start each, and how to tell that its pad is usable: it is there, and so is a first answer.
 _CANVAS = "[...document.querySelectorAll('.stBidiComponent *')].some(e => e.shadowRoot?.querySelector('.upper-canvas'))"
 APPS = {
-    "ours": (harness.SERVE, "document.querySelector('lab-pad')?.canvas && document.querySelector('.note').textContent"),
+    "ours": (
+        harness.SERVE,
+        "document.querySelector('lab-pad')?.canvas && document.querySelector('.note')?.textContent",
+    ),
     "plain app": (PLAIN, f"document.querySelector('[data-testid=stText]') && {_CANVAS}"),
 }
+STATUS = "document.querySelector('.status').textContent"
 # Notes when the pen lifts, and when the answer changes. For ours, only a reply to a lifted pen counts.
 WATCH = """
-window.times = { lifted: 0, answers: [], moving: 0, frames: 0 };
+window.times = { lifted: 0, answers: [], moving: 0, frames: 0, longest: 0 };
+new PerformanceObserver((tasks) => {
+  for (const { duration } of tasks.getEntries()) times.longest = Math.max(times.longest, duration);
+}).observe({ type: "longtask" });
 const answered = () => times.lifted && (times.answers.push(performance.now() - times.lifted), times.lifted = 0);
-addEventListener("mouseup", () => (times.lifted = performance.now()), true);
+addEventListener("pointerup", () => (times.lifted = performance.now()), true);
 const send = WebSocket.prototype.send;
 WebSocket.prototype.send = function (data) {
-  if (this.url.includes("/pad/")) {
+  if (this.url.includes("/lab/live")) {
     const { strokes, drawing } = JSON.parse(data);
-    if (strokes) this.addEventListener("message", () => (drawing ? times.moving++ : answered()), { once: true });
+    const replied = (reply) => {  // After the page's own listener, so the parts are in place.
+      if (reply.data === "poke") return;
+      this.removeEventListener("message", replied);
+      if (JSON.parse(reply.data).parts["main/shapes"]) times.frames++;
+      if (strokes) drawing ? times.moving++ : answered();
+    };
+    this.addEventListener("message", replied);
   }
   send.call(this, data);
 };
@@ -54,6 +67,8 @@ def _pen_up(page: Page, count: int = 40) -> list[float]:
     rng = np.random.default_rng(0)
     page.evaluate("times.answers = []; times.lifted = 0")
     for done in range(count):
+        if done % 3 == 0 and page.locator(".clear").count():  # As many strokes as a digit has.
+            page.evaluate("document.querySelector('.clear').click()")
         harness.draw(page, [np.linspace(rng.uniform(40, 240, 2), rng.uniform(40, 240, 2), 6).tolist()], 0.008)
         page.wait_for_function(f"times.answers.length > {done}", polling=50)
         time.sleep(0.1)
@@ -64,35 +79,56 @@ def _click(page: Page, name: str, role: str = "button") -> None:
     page.get_by_role(role, name=name, exact=True).click()  # type: ignore[arg-type]
 
 
+def _train_fastest(page: Page, number: int) -> None:
+    page.get_by_label("Speed").select_option("fastest")
+    _click(page, "Train from scratch")
+    page.wait_for_function(f"{STATUS}.includes('Run {number} finished')", polling=20)
+
+
+def _opening_neurons(page: Page) -> float:
+    """From the click until the next frame after the neuron's panel is in place; the median."""
+    timed = """button => new Promise(done => {
+      const began = performance.now(), panel = document.querySelector('.inspector');
+      const watcher = new MutationObserver(() => {
+        if (panel.querySelector('h2').textContent !== button.ariaLabel) return;
+        watcher.disconnect();
+        requestAnimationFrame(() => done(performance.now() - began));
+      });
+      watcher.observe(panel, { subtree: true, childList: true, characterData: true });
+      button.click();
+    })"""
+    times = []
+    for button in page.locator(".neurons button").all():
+        times.append(button.evaluate(timed))
+        time.sleep(0.1)
+    page.keyboard.press("Escape")
+    return float(np.median(times))
+
+
 def _training(page: Page) -> Iterator[Row]:
-    chart = "document.querySelector('lab-slot[name=main-cost] .js-plotly-plot')"
     began = time.perf_counter()
-    _click(page, "Train")
-    page.wait_for_function(f"{chart}?.data?.[0]?.x.length > 1", polling=20)
+    _click(page, "Train from scratch")
+    page.wait_for_function(f"/step [1-9]/.test({STATUS})", polling=20)
     yield Row("Train to the first moving curve", time.perf_counter() - began, "s")
-    page.evaluate(f"void {chart}.on('plotly_react', () => times.frames++)")
+    page.evaluate("times.frames = 0")
     time.sleep(5)
-    yield Row("Chart frames while training", page.evaluate("times.frames") / 5, "a second")
+    yield Row("Frames of the network while training", page.evaluate("times.frames") / 5, "a second")
     yield Row("Pen-up to answer while training, p95", float(np.percentile(_pen_up(page, 20), 95)), "ms")
     page.get_by_text("Run 1 finished").wait_for()
     yield Row("A default run on the page", time.perf_counter() - began, "s")
+    yield Row("The longest freeze of the page since it became usable", page.evaluate("times.longest"), "ms")
 
-    _click(page, "Flat out", "radio")
-    _click(page, "Train")
-    page.get_by_text("Run 2 running").wait_for()
     began = time.perf_counter()
-    page.wait_for_function("document.querySelector('.status').textContent.includes('Run 2 finished')", polling=50)
+    _train_fastest(page, 2)
     watched = time.perf_counter() - began
     page.context.close()
-    yield Row("Flat-out speed beside the charts", 100 * nncore.train().kept.seconds / watched, "% of alone")
+    yield Row("The fastest speed, with the picture live", 100 * nncore.train().kept.seconds / watched, "% of alone")
 
 
 def _clicks(browser: Browser, url: str) -> Iterator[Row]:
     """The second visit to each tab, from the click until Streamlit has finished the page."""
     page = _open(browser, f"{url}/?epochs=2")
-    _click(page, "Flat out", "radio")
-    _click(page, "Train")
-    page.get_by_text("Run 1 finished").wait_for()
+    _train_fastest(page, 1)
     timed = """tab => new Promise(done => {
       const app = document.querySelector('.stApp'), began = performance.now();
       const finished = () => app.dataset.testScriptState === 'notRunning';
@@ -101,11 +137,11 @@ def _clicks(browser: Browser, url: str) -> Iterator[Row]:
       setTimeout(() => done(NaN), 5000);
       tab.click();
     })"""
-    for path in ("runs", "gradients", "files", "ng", "welch", "backprop", "rashid", "neuron"):
+    for path in ("runs", "gradients", "files", "welch", "backprop"):
         page.goto(f"{url}/{path}")
         time.sleep(2.5)
         tabs, times = page.get_by_role("tab").all(), {}
-        for tab in (tabs[1:] + tabs[:1]) * 2 or [page.get_by_role("button", name="Train", exact=True)]:
+        for tab in (tabs[1:] + tabs[:1]) * 2:
             times[tab.inner_text()] = tab.evaluate(timed)
             time.sleep(0.7)
         slowest = max(times, key=times.__getitem__)
@@ -147,10 +183,12 @@ def measure() -> Iterator[Row]:
 
         with harness.server() as server:
             page = _open(browser, server.url)
+            page.evaluate("times.longest = 0")
             time.sleep(3)
             circle = [(140 + 90 * np.sin(t), 140 - 90 * np.cos(t)) for t in np.linspace(0, 12, 150)]
             took = seconds(partial(harness.draw, page, [circle]), 1)
             yield Row("Mid-stroke answers", page.evaluate("times.moving") / took, "a second")
+            yield Row("Opening a neuron, median", _opening_neurons(page), "ms")
             _click(page, "Clear")
             yield from _training(page)
             yield from _clicks(browser, server.url)
