@@ -29,7 +29,8 @@ def evidence(model: Model, inputs: Array) -> Array:
     wiped = np.tile(inputs, (len(inked) + 1, 1))
     wiped[np.arange(len(inked)), inked] = model.transform.offset
     with np.errstate(all="ignore"):
-        z = sums_per_class(model.network.forward(wiped)[-1].z)
+        z = model.network.forward(wiped)[-1].z
+        z = sums_per_class(z) if model.classes else z
         answer = z[:, z[-1].argmax()]
         result = np.zeros(len(inputs))
         result[inked] = answer[-1] - answer[:-1]

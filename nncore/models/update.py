@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nncore.data.targets import one_hot
+from nncore.data.targets import best_class, one_hot
 from nncore.engine import backprop
 from nncore.engine.arrays import Array, Batch
 from nncore.engine.descent import descend
@@ -39,7 +39,8 @@ class Update:
 def one_update(model: Model, inputs: Array, label: int) -> Update:
     """Plain gradient descent on `inputs`, (features,), as that class.
 
-    The rate is the smallest of RATES that halves the cost or, if none does, the one that lowers it most.
+    The rate is the smallest of RATES that halves the cost and makes that class the answer, so that one step shows
+    what learning does. If none does both, it is the one that lowers the cost most.
     """
     before = model.network.copy(np.float64)
     y = one_hot(np.array([label]), len(model.classes), np.float64, before.architecture.head)
@@ -49,9 +50,10 @@ def one_update(model: Model, inputs: Array, label: int) -> Update:
         after = before.copy()
         descend(after, SGD(after.parameters), [batch], [rate])
         tried.append((backprop.cost(after, batch), rate, after))
-        if tried[-1][0] <= cost / 2:
+        if tried[-1][0] <= cost / 2 and best_class(after.outputs(batch.x))[0] == label:
             break
-    _, rate, after = min(tried, key=lambda trial: np.nan_to_num(trial[0], nan=np.inf))
+    else:
+        _, rate, after = min(tried, key=lambda trial: np.nan_to_num(trial[0], nan=np.inf))
     activities = before.forward(batch.x)
     deltas = [delta[0] for delta in backprop.deltas_of(before, activities, y)]
     return Update(before, batch, activities, deltas, backprop.backward(before, activities, y), cost, rate, after)

@@ -4,16 +4,29 @@ import math
 from collections.abc import Callable, Sequence
 from decimal import Decimal
 
-import numpy as np
-
 DIGITS, MOST_DIGITS = 3, 17
 
 
 def number(value: float, digits: int = DIGITS) -> str:
-    """To so many significant digits, without an exponent unless it is extreme."""
+    """To so many significant digits, without an exponent unless it is extreme.
+
+    Only an exact number loses its last zeros: −1.00 has been rounded, and −1 has not.
+    """
     if value and not 1e-9 <= abs(value) < 1e9:
         return f"{value:.{digits}g}".replace("-", "−")
-    return np.format_float_positional(value + 0.0, digits, unique=False, fractional=False, trim="-").replace("-", "−")
+    rounded = Decimal(f"{value + 0.0:.{digits - 1}e}")
+    return f"{rounded.normalize() if float(rounded) == value else rounded:f}".replace("-", "−")
+
+
+def two_places(value: float) -> str:
+    """For how strongly a neuron fires."""
+    return f"{value:z.2f}".replace("-", "−") if abs(value) < 1000 else number(value)
+
+
+def told_apart(first: float, second: float) -> tuple[str, str]:
+    """With enough decimal places to show which is larger."""
+    places = next((places for places in range(2, 9) if round(first, places) != round(second, places)), 2)
+    return f"{first:z.{places}f}".replace("-", "−"), f"{second:z.{places}f}".replace("-", "−")
 
 
 def read(printed: str) -> float:
@@ -34,7 +47,7 @@ def worked(formula: Callable[..., float], *operands: float | str, result: float 
 
     def like_wanted(value: float) -> str:
         if isinstance(result, str) and "e" not in result:
-            return f"{value:.{len(result.partition('.')[2])}f}".replace("-", "−")
+            return f"{value:z.{len(result.partition('.')[2])}f}".replace("-", "−")
         return number(value)
 
     for digits in range(DIGITS, MOST_DIGITS + 1):

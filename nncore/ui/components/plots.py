@@ -17,6 +17,7 @@ from nncore.training.progress import Point
 from nncore.ui.components import markup
 
 MOST_POINTS = 400
+LABELLED_CHANGES = 4  # The latest; each has a row of its own, so that no label lies on another.
 MARKED_POINTS = 20  # A curve of no more than this shows each.
 
 
@@ -124,10 +125,10 @@ def curves(history: Sequence[Point], recipe: Recipe, measure: str) -> str:
 
     last_step = history[-1].step if history else 0
     made = [change for change in recipe.effective_changes() if change.step <= last_step]
-    marks = [
-        mark(float(x.place(step * history[-1].epoch / max(last_step, 1))), f"{SETTINGS[name].label} {value:g}", row % 4)
-        for row, (step, name, value) in enumerate(made)
-    ]
+    marks = []
+    for row, (step, name, value) in enumerate(made if history else (), start=min(LABELLED_CHANGES - len(made), 0)):
+        place = float(x.place(step * history[-1].epoch / max(last_step, 1)))
+        marks.append(mark(place, f"{SETTINGS[name].label} {value:g}", row) if row >= 0 else mark(place, ""))
     style = ".3g" if measure == "cost" else ".1%"
     latest = {part: f" {each[-1]:{style}}" if len(each) else "" for part, each in values.items()}
     key = legend([("train", f"Training{latest['train']}"), ("validation", f"New (validation){latest['validation']}")])

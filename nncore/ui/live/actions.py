@@ -10,6 +10,7 @@ from nncore.lab.items import Key
 from nncore.lab.pacing import Pace
 from nncore.lab.snapshot import MAIN
 from nncore.lab.uploads import isolated, read_picture
+from nncore.models.prediction import read_values
 from nncore.recipes.presets import preset
 from nncore.recipes.recipe import setting_named
 from nncore.ui.components.wording import ZERO_MEANS, with_article
@@ -43,16 +44,15 @@ def _step_setting(scene: Scene, action: Action) -> None:
 
 def _teach(scene: Scene, action: Action) -> Outcome:
     scene.workspace.teach(scene.ink.strokes, action.value)
-    return Outcome(
-        message=Message(
-            f"Learnt: that is {with_article(action.value)}.", about=scene.workspace.snapshot.on_the_pad.model
-        )
-    )
+    model, name = scene.workspace.snapshot.on_the_pad.model, with_article(action.value)
+    [reading] = read_values(model, scene.ink.values(model.transform), [1])
+    words = f"Learnt: that is {name}." if reading.label == action.value else f"It could not learn that this is {name}."
+    return viewing(scene, silenced=())._replace(message=Message(words, about=model))
 
 
 def _forget(scene: Scene, action: Action) -> Outcome:
     scene.workspace.forget()
-    words = "Forgot the last drawing that you taught it."
+    words = "It forgot the last drawing."
     return Outcome(message=Message(words, about=scene.workspace.snapshot.on_the_pad.model))
 
 
@@ -80,6 +80,7 @@ ACTIONS: dict[str, Callable[[Scene, Action], Outcome | None]] = {
     "step-setting": _step_setting,
     "preset": lambda scene, action: scene.workspace.load_settings(preset(action.value), preset_note(action.value)),
     "dismiss": lambda scene, action: scene.workspace.choose("loaded", None),
+    "understood": lambda scene, action: None,  # The tab drops its refusal.
     "noted": lambda scene, action: scene.workspace.keeper.load_problems.clear(),
     "check": lambda scene, action: Outcome(check=True),
     "teach": _teach,

@@ -7,14 +7,17 @@ import numpy as np
 
 from nncore.lab.taught import taught_network
 from nncore.models.prediction import REFUSAL_THRESHOLD
+from nncore.training.states import State
 from nncore.ui.components import markup, pictures
 from nncore.ui.components.arithmetic import number
+from nncore.ui.components.wording import with_article
 from nncore.ui.live.ink import INVITATION, Ink
+from nncore.ui.live.samples import table_row
 from nncore.ui.live.scene import Scene
 from nncore.ui.live.stations import UNTRAINED
 
 CLOSE_CALL = 0.25  # The best output is within this of the next.
-CLEAR = 0.8
+CLEAR = 0.7  # And for a sure answer, at least this far above it.
 MOST_TO_TEACH = 12
 MOST_TABLE_INPUTS = 60
 THUMBNAIL = 320
@@ -28,26 +31,22 @@ def prompt(scene: Scene) -> str:
         words = f"{part} example, labelled {scene.samples.label(*scene.example)}"
     elif kind == "table":
         words = "You give it numbers"
+    elif scene.ink.photo:
+        words = "Your photo"
     else:
-        words = (
-            "Your photo"
-            if scene.ink.photo
-            else "You draw"
-            if scene.model.transform.reads_ink
-            else "You give it a photo"
-        )
+        words = "You give it a photo" if kind == "photo" else "You draw"
     return f"<h2>{escape(words)}</h2>"
 
 
 def _table_inputs(scene: Scene) -> str:
     transform = scene.model.transform
-    values = (scene.values[0] * transform.scale + transform.mean)[:MOST_TABLE_INPUTS]
+    values = (scene.view.row or table_row(scene.values[0], transform))[:MOST_TABLE_INPUTS]
     fields = [
         markup.labelled(
             name,
-            f"<input {markup.attributes(value=f'{round(value, 10) + 0:.6g}', data_action='input', data_field=index)}>",
+            f"<input {markup.attributes(value=f'{value:.12g}', data_action='input', data_field=index)}>",
         )
-        for index, (name, value) in enumerate(zip(transform.names, values.tolist(), strict=False))
+        for index, (name, value) in enumerate(zip(transform.names, values, strict=False))
     ]
     if transform.features > MOST_TABLE_INPUTS:
         fields.append(markup.text(f"…and {transform.features - MOST_TABLE_INPUTS:,} more", "quiet"))
@@ -69,8 +68,8 @@ def source(scene: Scene) -> str:
     if ink is INVITATION:
         path = "M" + "L".join(f"{x:.0f} {y:.0f}" for x, y in ink.strokes[0].tolist())
         example = f'<svg viewBox="0 0 280 280" aria-hidden="true"><path d="{path}"/></svg>'
-        return example + '<p class="below">Now draw your own digit here</p>'
-    return "" if ink.strokes else "<p>Draw a digit here</p>"
+        return example + '<p class="below">Now draw your own</p>'
+    return "" if ink.strokes else f"<p>Draw {'a digit ' if scene.model.refusal == 'not a digit' else ''}here</p>"
 
 
 @lru_cache(8)
@@ -81,20 +80,31 @@ def _thumbnail(ink: Ink, classes: str) -> str:
     return markup.image(small, "Your photo", class_=f"photo {classes}")
 
 
+def _is_untrained(scene: Scene) -> bool:
+    run = scene.shown.run
+    return scene.shown.name == UNTRAINED or bool(run and run.kept_step == 0 and not run.continued)
+
+
 def _certainty(scene: Scene) -> str:
     """Outputs are not probabilities, and the best means little if the next is as high. So no percentage is given."""
     model, reading = scene.model, scene.reading
+    if scene.shown.run and scene.shown.run.state == State.DIVERGED:
+        return "Do not trust it: its training blew up."
+    if _is_untrained(scene) and scene.pictured is scene.model:
+        return "Only a guess: it has learnt nothing yet."
     if reading.confidence is None:
         return "The number that it predicts."
-    run, outputs = scene.shown.run, reading.outputs[reading.outputs.max(axis=1).argmin()]
-    if scene.shown.name == UNTRAINED or (run and run.kept_step == 0 and not run.continued and not scene.update):
-        return "Only a guess: it has learnt nothing yet."
     if not reading.recognised:
         return f"<b>{model.refusal.capitalize()}.</b> No output reaches {REFUSAL_THRESHOLD}."
-    second, best = np.argsort(outputs)[-2:]
-    if outputs[best] - outputs[second] < CLOSE_CALL:
-        return f"Unsure: it could be {escape(model.classes[second])}."
-    return "It is sure." if outputs[best] >= CLEAR else "It is fairly sure."
+    ranked = np.sort(reading.outputs, axis=1)  # (characters, classes)
+    leads = ranked[:, -1] - ranked[:, -2]
+    if leads.min() < CLOSE_CALL:
+        best, second = np.argsort(-reading.outputs[leads.argmin()], kind="stable")[:2]
+        which = "it" if len(leads) == 1 else f"the {model.classes[best]}"
+        return escape(f"Unsure: {which} could be {with_article(model.classes[second])}.")
+    if scene.ink is INVITATION and not scene.example and model.transform.reads_ink and not scene.update:
+        return "That is our example. Try yours."
+    return "It is sure." if leads.min() >= CLEAR else "It is fairly sure."
 
 
 def answer(scene: Scene) -> str:
@@ -105,10 +115,8 @@ def answer(scene: Scene) -> str:
         label, words = reading.label if reading.value is None else number(reading.value, 4), _certainty(scene)
         if not reading.recognised:
             title = "Nearest guess"
-        elif scene.ink is INVITATION and not scene.example and scene.model.transform.reads_ink:
-            words = "That is our example. Try yours."
     if scene.pictured is not scene.model:
-        title = "After the update"
+        title = "Now it says"
     if scene.message and not scene.message.problem:
         words = escape(scene.message.words)
     look = markup.attributes(
@@ -129,11 +137,15 @@ def teaching(scene: Scene) -> str:
         and len(scene.ink.glyphs) == 1
         and model.classes
     ):
-        buttons = (
-            markup.button(name, "teach", name, aria_label=f"That was a {name}")
-            for name in model.classes[:MOST_TO_TEACH]
-        )
-        html = "<p>Wrong? Teach it the right one:</p>" + markup.row(buttons, "classes")
+        if len(model.classes) > MOST_TO_TEACH:
+            options = {"": "Choose…"} | {name: name for name in model.classes}
+            controls = [markup.select(options, "", "teach", aria_label="That was")]
+        else:
+            controls = [
+                markup.button(name, "teach", name, aria_label=f"That was {with_article(name)}")
+                for name in model.classes
+            ]
+        html = "<p>Wrong? Teach it the right one:</p>" + markup.row(controls, "classes")
     if network and network.teaching:
         html += markup.button(f"Forget last ({len(network.teaching.drawings)} taught)", "forget", class_="small")
     return html

@@ -35,7 +35,7 @@ def verdict_in_plain_words(report: GradientReport) -> str:
     skipped = f" {report.skipped:,} more sit on a kink, where there is no slope." if report.skipped else ""
     if report.passed:
         digits = math.floor(-math.log10(max(report.relative_difference, 1e-15)))
-        closeness = f", to {digits} digits" if digits > 3 else ""
+        closeness = f", to {digits} significant figures" if digits > 3 else ""
         words = f"It agrees with nudging each of the {report.checked:,} weights{closeness}.{skipped}"
         return f"{markup.text('✓ Yes.', 'good')} {words}"
     cause = f" {escape(MISTAKES[report.diagnosis].description)}" if report.diagnosis else ""

@@ -8,6 +8,7 @@ import numpy as np
 from nncore.lab.items import READY_MADE_KEYS, RunItem
 from nncore.lab.pacing import Pace
 from nncore.lab.snapshot import MAIN
+from nncore.lab.taught import taught_network
 from nncore.models.model import Model
 from nncore.models.scoring import score
 from nncore.recipes.recipe import ADJUSTABLE
@@ -108,7 +109,7 @@ def _silence(scene: Scene) -> str:
     words = f"<b>{count} {'neuron is' if count == 1 else 'neurons are'} silenced</b>"
     if scene.samples:
         now, whole = (_validation_score(model, scene.samples) for model in (scene.model, scene.shown.model))
-        words += f": {now} on new examples, against {whole} with them all"
+        words += f": {now} on new examples, and {whole} before"
     undo = markup.button("Let them all speak", "silence", "", class_="small")
     return f"{words}. The stored network is untouched. {undo}"
 
@@ -120,6 +121,8 @@ def status(scene: Scene) -> str:
     if run is None:
         if scene.station != MAIN:
             return markup.text("Untrained: its weights are where they start.", "quiet")
+        if taught_network(scene.snapshot, scene.shown):
+            return f"<b>{name}</b> is a copy that has also learnt your drawings. The original is unchanged."
         history = scene.shown.history
         result = f" · {score_in_words(history[-1])}" if history else ""
         return f"<b>{name}</b>{result}. It has already learnt: <b>train your own to watch that happen.</b>"
@@ -129,12 +132,16 @@ def status(scene: Scene) -> str:
     return _progress(run) + "".join(f" {markup.text(remark, 'warn')}" for remark in remarks if remark)
 
 
+def _dismiss(action: str) -> str:
+    return markup.button("×", action, aria_label="Dismiss", class_="close")
+
+
 def message(scene: Scene) -> str:
     """A refusal, or else what a preset or a link has loaded."""
     if scene.message and scene.message.problem:
-        return markup.notice(scene.message.words, problem=True)
+        return markup.notice(scene.message.words, problem=True, extra=_dismiss("understood"))
     if scene.station == MAIN and (loaded := scene.snapshot.choices.get("loaded")):
-        return markup.notice(str(loaded), extra=markup.button("×", "dismiss", aria_label="Dismiss", class_="close"))
+        return markup.notice(str(loaded), extra=_dismiss("dismiss"))
     return ""
 
 
@@ -146,7 +153,5 @@ def banner(scene: Scene) -> str:
         link = f'<a class="button" download href="{WORKSPACE_ADDRESS}">Download your work</a>'
         return markup.notice(words, problem=True, extra=link)
     if keeper.load_problems:
-        return markup.notice(
-            " ".join(keeper.load_problems), True, markup.button("×", "noted", aria_label="Dismiss", class_="close")
-        )
+        return markup.notice(" ".join(keeper.load_problems), problem=True, extra=_dismiss("noted"))
     return ""

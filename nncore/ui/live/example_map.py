@@ -31,7 +31,8 @@ def heading(scene: Scene) -> str:
     if not scene.model.classes:
         return "<h2>Its answers against the truth</h2>"
     what = "digits" if scene.model.refusal == "not a digit" else "examples"
-    return f"<h2>How it sorts new {what} <small>(point at one)</small></h2>"
+    meaning = "Each mark shows an example's true label. Its place shows the network's answer: a stray is a mistake."
+    return f'<h2 title="{meaning}">How it sorts new {what} <small>(point at one)</small></h2>'
 
 
 def _caption(x: float, y: float, words: str, colour: str = "") -> str:
@@ -79,7 +80,7 @@ def yours(scene: Scene) -> str:
     if scene.reading.label is not None and scene.model.classes:
         [(x, y)] = _places(scene, scene.reading.inputs[-1:]).tolist()
         words = "yours" if scene.is_own else "this one"
-        html = f'<span class="you" style="left:{x:.1f}%;top:{y:.1f}%"><b>{words}</b></span>'
+        html = f'<span class="you{" high" if y < 30 else ""}" style="left:{x:.1f}%;top:{y:.1f}%"><b>{words}</b></span>'
     index = scene.view.peek
     if index is not None and index < len(samples.validation):
         inputs = samples.validation[index : index + 1].arrays()[0]
@@ -91,5 +92,5 @@ def yours(scene: Scene) -> str:
             if samples.transform.kind == "table"
             else markup.image(pictures.example(inputs[0], samples.transform), "The example pointed at")
         )
-        html += markup.figure(picture, f"{samples.label('validation', index)}, read as {said}")
+        html += markup.figure(picture, f"Labelled {samples.label('validation', index)}, read as {said}")
     return html

@@ -10,8 +10,7 @@ from nncore.data.targets import NO_CLASS
 from nncore.models.explanation import most_exciting
 from nncore.models.model import Model
 from nncore.ui.components import markup, pictures
-from nncore.ui.components.arithmetic import number
-from nncore.ui.live.samples import Samples
+from nncore.ui.live.samples import Samples, table_row
 from nncore.ui.live.scene import Scene
 
 PAGE, TABLE_PAGE = 40, 8
@@ -24,9 +23,9 @@ def thumbnails(samples: Samples, indices: Iterable[int], labelled: bool = True) 
     for index in indices:
         inputs, label = samples.train[index : index + 1].arrays()[0][0], samples.label("train", index)
         if transform.kind == "table":
-            values = (inputs * transform.scale + transform.mean)[:TABLE_COLUMNS]
+            values = table_row(inputs, transform)[:TABLE_COLUMNS]
             content = markup.text(
-                ", ".join(f"{name} {number(value)}" for name, value in zip(transform.names, values, strict=False))
+                ", ".join(f"{name} {value:.4g}" for name, value in zip(transform.names, values, strict=False))
             )
         else:
             content = markup.image(pictures.example(inputs, transform), "")
@@ -90,7 +89,7 @@ def examples(scene: Scene) -> str:
         markup.text(f"{min(first + 1, len(indices)):,}–{min(first + size, len(indices)):,} of {len(indices):,}"),
         markup.button("›", "browse-page", 1, aria_label="Next examples", class_="chip repeats"),
     ]
-    heading = "<h2>What it learns from <small>(press one to have it read)</small></h2>"
+    heading = "<h2>What it learns from <small>(press one to try it)</small></h2>"
     return markup.row([heading, markup.row([chips], "chips"), *paging]) + thumbnails(
         samples, indices[first : first + size].tolist()
     )

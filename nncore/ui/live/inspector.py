@@ -9,7 +9,7 @@ from nncore.data.targets import sums_per_class
 from nncore.engine.arrays import Array
 from nncore.models.explanation import evidence
 from nncore.ui.components import markup, pictures, plots
-from nncore.ui.components.arithmetic import added, bracketed, number
+from nncore.ui.components.arithmetic import added, bracketed, number, two_places
 from nncore.ui.components.wording import with_article
 from nncore.ui.live import answer, gallery
 from nncore.ui.live.controls import panel_button
@@ -21,7 +21,9 @@ TABLE_TERMS = 3
 
 
 def inspector(scene: Scene) -> str:
-    return _opened(scene, *scene.view.neuron) if scene.view.neuron else _ways_in(scene)
+    """During the walk, the hidden neuron that it follows is open."""
+    neuron = scene.view.neuron or (scene.neuron if scene.model.recipe.hidden else None)
+    return _opened(scene, *neuron) if neuron else _ways_in(scene)
 
 
 def _ways_in(scene: Scene) -> str:
@@ -39,7 +41,7 @@ def _ways_in(scene: Scene) -> str:
         runner_up = int(np.argsort(reading.outputs[-1])[-2])
         buttons += [
             why_not_button(scene, runner_up),
-            panel_button(scene, "There and back", "walk", title="Follow one update on this drawing."),
+            panel_button(scene, "There and back", "walk", title=f"Follow one update on this {scene.noun}."),
         ]
     if scene.samples:
         buttons.append(panel_button(scene, "Examples", "examples", title="Browse what it learns from."))
@@ -53,7 +55,7 @@ def why_not_button(scene: Scene, index: int) -> str:
 
 
 def _opened(scene: Scene, layer: int, index: int) -> str:
-    model = scene.shown.model if (layer, index) in scene.view.silenced else scene.model
+    model, quiet = scene.model, (layer, index) in scene.view.silenced
     network, is_output = model.network, layer == len(model.recipe.hidden)
     shared = is_output and len(model.classes) > network.architecture.sizes[-1]
     unit = 0 if shared else index
@@ -61,7 +63,8 @@ def _opened(scene: Scene, layer: int, index: int) -> str:
     close = markup.button(
         "×", "neuron", f"{layer},{index}", aria_label="Close the neuron", class_="close", data_escape=True
     )
-    pieces = [markup.row([f"<h2>{escape(title)}</h2>", close], "title")]
+    heading = f"<h2>{escape(title)}{' <small>(silenced)</small>' if quiet else ''}</h2>"
+    pieces = [markup.row([heading, close if scene.view.neuron else ""], "title")]
     if shared:
         first, second = map(escape, model.classes)
         pieces.append(f'<p class="quiet">One neuron gives “{second}”; “{first}” is 1 minus that.</p>')
@@ -75,7 +78,6 @@ def _opened(scene: Scene, layer: int, index: int) -> str:
     if is_output:
         buttons = [why_not_button(scene, index)] if model.classes and scene.activities else []
     else:
-        quiet = (layer, unit) in scene.view.silenced
         buttons = [markup.button("Let it speak" if quiet else "Silence it", "silence", f"{layer},{unit}")]
     if model.classes and scene.activities:
         buttons.append(panel_button(scene, "There and back", "walk"))
@@ -99,7 +101,8 @@ def _product(scene: Scene, layer: int, unit: int) -> str:
             f"<p>{escape(transform.names[at])}: {number(inputs[at])} × weight {bracketed(number(weights[at]))}</p>"
             for at in largest
         )
-        return markup.row(lines, "terms")
+        what = "Its inputs" if len(terms) <= TABLE_TERMS else f"The strongest of its {len(terms):,} inputs"
+        return markup.row([f'<p class="quiet">{what}, scaled:</p>', *lines], "terms")
     if layer == 0:
         given = pictures.example(inputs, transform)
         weighed, product = (pictures.tiles(values[None], transform.shape, gap=0)[0] for values in (weights, terms))
@@ -109,7 +112,7 @@ def _product(scene: Scene, layer: int, unit: int) -> str:
             pictures.signed(_square(values), float(np.abs(values).max())) for values in (weights, terms)
         )
     figures = [
-        markup.figure(markup.image(given, "What it is given"), "neurons below" if layer else "drawing"),
+        markup.figure(markup.image(given, "What it is given"), "layer before" if layer else scene.noun),
         markup.figure(markup.image(weighed, "Its weights"), "weights"),
         markup.figure(markup.image(product, "Each input times its weight"), "products"),
     ]
@@ -147,20 +150,23 @@ def _sum_and_curve(scene: Scene, layer: int, unit: int) -> str:
     frame = 'viewBox="0 0 100 100" preserveAspectRatio="none" role="img" aria-label="Its activation curve"'
     picture = f"<svg {frame}>{drawing}</svg>"
     words = sum_in_words(activity.inputs[0], weights[unit], float(biases[unit]) if len(biases) else None)
-    return markup.row(
-        [f'<p class="sum">{words},<br>so it fires at <b>{a:.2f}</b></p>'.replace("-", "−"), picture], "firing-curve"
-    )
+    result = f"so it fires at <b>{two_places(a)}</b>"
+    if layer == len(network.layers) - 1 and scene.reading.value is not None:
+        result += f", meaning {number(scene.reading.value, 4)}"
+    return markup.row([f'<p class="sum">{words},<br>{result}</p>', picture], "firing-curve")
 
 
 def _votes(scene: Scene, layer: int, unit: int) -> str:
-    """What it says when it fires: its weights into the layer above."""
+    """What it says to the layer above, by its weights."""
     model = scene.shown.model
     outgoing = model.network.layers[layer + 1].weights[:, unit]
+    if scene.activities and scene.activities[layer].a[0, unit] < 0:  # As under tanh: every vote turns round.
+        outgoing = -outgoing
     if layer + 1 < len(model.recipe.hidden):
         most, least = int(outgoing.argmax()) + 1, int(outgoing.argmin()) + 1
         return f"<p>In the next layer it pushes neuron {most} up most, and neuron {least} down most.</p>"
     if not model.classes:
-        return f"<p>When it fires, it {'raises' if outgoing[0] > 0 else 'lowers'} the answer.</p>"
+        return f"<p>It {'raises' if outgoing[0] > 0 else 'lowers'} the answer.</p>"
     outgoing = sums_per_class(outgoing[None])[0]
     strong = np.abs(outgoing) >= 0.5 * np.abs(outgoing).max()
     sides = []

@@ -9,7 +9,10 @@ from nncore.errors import InputError
 from nncore.models.model import Model
 from nncore.ui.live.messages import NUDGES, Action, Example, Neuron, Panel, Stage, View
 from nncore.ui.live.outcome import Outcome, viewing
+from nncore.ui.live.samples import table_row
 from nncore.ui.live.scene import Scene
+
+FARTHEST = 1e12  # Spreads from the average, for a typed input.
 
 
 def fits(view: View, model: Model) -> bool:
@@ -38,7 +41,8 @@ def _index_in(action: Action) -> int | None:
 def panel(scene: Scene, action: Action) -> Outcome:
     """Opens it or, if it is open, closes it."""
     if action.value not in get_args(Panel) or scene.view.panel == action.value:
-        return viewing(scene, panel="")._replace(focus=f'[aria-expanded][data-value="{scene.view.panel}"]')
+        opener = '[data-action="why"]' if scene.view.panel == "why" else f'[data-value="{scene.view.panel}"]'
+        return viewing(scene, panel="")._replace(focus=opener)
     outcome = viewing(scene, panel=action.value)
     if action.value == "walk":  # It follows the whole network, and one that holds still.
         outcome = viewing(scene, panel="walk", silenced=(), walk_label=None, stage=Stage.FORWARD, neuron=None)
@@ -53,7 +57,9 @@ def open_neuron(scene: Scene, action: Action) -> Outcome:
     if neuron == scene.view.neuron:
         return viewing(scene, neuron=None)._replace(focus=f'.neurons [data-value="{neuron[0]},{neuron[1]}"]')
     is_output = neuron[0] == len(scene.model.recipe.hidden)
-    return viewing(scene, neuron=neuron, why=neuron[1] if is_output and scene.model.classes else scene.view.why)
+    outcome = viewing(scene, neuron=neuron, why=neuron[1] if is_output and scene.model.classes else scene.view.why)
+    # On a phone that also scrolls it into view. An open drawer follows the choice too, and is then what matters.
+    return outcome if scene.view.panel in ("why", "walk") else outcome._replace(focus=".inspector")
 
 
 def silence(scene: Scene, action: Action) -> Outcome:
@@ -72,12 +78,14 @@ def why(scene: Scene, action: Action) -> Outcome:
 def read_example(scene: Scene, action: Action) -> Outcome:
     """The example lies over the pad until the next stroke, or Clear."""
     example = msgspec.convert(action.value.split(","), Example, strict=False)
-    return viewing(scene, example=example, row=None, walk_label=None)
+    return viewing(scene, example=example, row=None, walk_label=None)._replace(reveal=".pad")
 
 
 def type_input(scene: Scene, action: Action) -> Outcome:
     transform, column = scene.model.transform, int(action.field)
-    row = (scene.values[0] * transform.scale + transform.mean).tolist()
+    if transform.kind != "table" or column >= transform.features:  # Another tab has just changed the network.
+        return Outcome()
+    row = list(scene.view.row or table_row(scene.values[0], transform))
     try:
         row[column] = float(action.value.replace("−", "-"))
         if not abs(row[column] - transform.mean[column]) < FARTHEST * transform.scale[column]:
@@ -86,8 +94,6 @@ def type_input(scene: Scene, action: Action) -> Outcome:
         raise InputError(f"{transform.names[column]} must be an ordinary number, not {action.value[:40]!r}.") from None
     return viewing(scene, row=tuple(row), example=None, walk_label=None)
 
-
-FARTHEST = 1e12  # Spreads from the average, for a typed input.
 
 LOOKING: dict[str, Callable[[Scene, Action], Outcome]] = {
     "panel": panel,

@@ -72,3 +72,4 @@ class Reply(msgspec.Struct):
     wait: int = 0  # Milliseconds before the next request that is not urgent.
     wipe: bool = False  # Something has taken the drawing's place.
     focus: str = ""  # A selector for the element that should now have the keyboard.
+    reveal: str = ""  # And for one that should be scrolled into view, on a small screen.

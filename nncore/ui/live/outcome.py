@@ -15,6 +15,7 @@ class Outcome(NamedTuple):
     message: Message | None = None
     wipe: bool = False  # The pad is cleared.
     focus: str = ""
+    reveal: str = ""
     check: bool = False
 
 

@@ -8,7 +8,7 @@ from nncore.data.targets import per_class, sums_per_class
 from nncore.engine.arrays import Array
 from nncore.models.explanation import shapes as shapes_of
 from nncore.ui.components import markup, panels, pictures
-from nncore.ui.components.arithmetic import number
+from nncore.ui.components.arithmetic import number, two_places
 from nncore.ui.live import geometry
 from nncore.ui.live.geometry import Grid
 from nncore.ui.live.messages import Stage
@@ -21,10 +21,10 @@ MOST_INPUT_BARS = 12
 def seen(scene: Scene) -> str:
     transform, reading = scene.model.transform, scene.reading
     if transform.kind == "table":
-        heading = f"It sees {transform.features:,} numbers"
+        heading = "It sees"
         values = reading.inputs[-1][:MOST_INPUT_BARS]
         content = markup.row((_signed_bar(value / 3) for value in values.tolist()), "input-bars")
-        caption = "Scaled to a like size"
+        caption = f"{transform.features:,} scaled {'number' if transform.features == 1 else 'numbers'}"
     else:
         rows, columns = transform.shape[-2:]
         heading, caption = f"It sees {rows}×{columns}", f"{rows * columns:,} pixels"
@@ -32,7 +32,7 @@ def seen(scene: Scene) -> str:
         if reading.label is not None:
             content = markup.image(pictures.example(reading.inputs[-1], transform), "The picture that the network sees")
         if len(reading.inputs) > 1:
-            caption = f"The last of your {len(reading.inputs)}"
+            caption = f"The last of the {len(reading.inputs)}"
     return f"<h2>{heading}</h2>{markup.figure(content, caption)}"
 
 
@@ -76,9 +76,9 @@ def headings(scene: Scene) -> str:
     hidden, outputs = model.recipe.hidden, len(model.classes) or 1
     what = "shapes" if model.transform.kind != "table" else "patterns"
     if scene.stage in (Stage.GRADIENT, Stage.NUDGE):
-        first = "Each neuron's gradient"
-    elif scene.stage == Stage.BACK:
-        first = "Each neuron's blame (δ)"
+        first = "The first layer's gradients" if len(hidden) > 1 else "Each neuron's gradient"
+    elif scene.stage == Stage.BACK and hidden:
+        first = "Each neuron's blame <span>(delta, δ)</span>"
     elif not hidden:
         first = "No hidden neurons <span>(the outputs' weights)</span>"
     elif len(hidden) == 1:
@@ -86,9 +86,12 @@ def headings(scene: Scene) -> str:
         first = f"{hidden[0]:,} hidden {noun} <span>{verb} for {what}</span>"
     else:
         first = f"{len(hidden)} hidden layers <span>({', '.join(map(str, hidden))} neurons)</span>"
-    second = (
-        "Their errors" if scene.stage in Stage.backward() else f"{outputs} {'output' if outputs == 1 else 'outputs'}"
-    )
+    if scene.stage in Stage.backward():
+        second = "Errors (δ)"
+    elif outputs > geometry.MOST_OUTPUTS:
+        second = f"Top {geometry.MOST_OUTPUTS} of {outputs}"
+    else:
+        second = f"{outputs} {'output' if outputs == 1 else 'outputs'}"
     return f"<h2>{first}</h2><h2>{second}</h2>"
 
 
@@ -96,13 +99,14 @@ def key(scene: Scene) -> str:
     colour = len(scene.model.transform.shape) == 3
     ramp = f"weight − {panels.ramp(colour)} +"
     if scene.stage in Stage.backward():
-        entries = [
-            ramp.replace("weight", "slope") if scene.stage != Stage.ERROR and scene.stage != Stage.BACK else ramp
-        ]
-        entries += ['<i class="wire plus"></i>its sum should fall', '<i class="wire minus"></i>its sum should rise']
+        entries = [ramp.replace("weight", "slope") if scene.stage in (Stage.GRADIENT, Stage.NUDGE) else ramp]
+        entries += ['<i class="swatch minus"></i>δ &lt; 0: too low', '<i class="swatch plus"></i>δ &gt; 0: too high']
+    elif not scene.model.recipe.hidden:
+        entries = [ramp]
     else:
         entries = [ramp, '<i class="firing"></i>how strongly it fires']
-        entries += ['<i class="wire plus"></i>votes for', '<i class="wire minus"></i>votes against']
+        up, down = ("votes for", "votes against") if scene.model.classes else ("raises it", "lowers it")
+        entries += [f'<i class="wire plus"></i>{up}', f'<i class="wire minus"></i>{down}']
     return "".join(f"<span>{entry}</span>" for entry in entries)
 
 
@@ -172,7 +176,7 @@ def _output_buttons(
     layer, long_names = len(model.recipe.hidden), max(map(len, model.classes), default=1) > 2
     for index, (top, height) in rows.items():
         value = 0.0 if values is None else float(values[index])
-        printed = "" if values is None else f"{value:.2f}".replace("-0.00", "0.00").replace("-", "−")
+        printed = "" if values is None else two_places(value)
         if not model.classes and scene.reading.value is not None:
             printed = number(scene.reading.value)
         bar = (
@@ -198,7 +202,8 @@ def neurons(scene: Scene) -> str:
     """A button for each neuron, over its tile, and the wires."""
     model, grids, values = scene.model, _grids(scene), _output_values(scene)
     layer, chosen = len(model.recipe.hidden), scene.view.neuron
-    rows = geometry.drawn_outputs(values if values is None else np.abs(values), len(model.classes) or 1, chosen, layer)
+    sizes = np.abs(values) if values is not None and scene.stage in Stage.backward() else values
+    rows = geometry.drawn_outputs(sizes, len(model.classes) or 1, chosen, layer)
     answer = None
     if scene.activities is not None:
         outputs = np.nan_to_num(scene.activities[-1].a)

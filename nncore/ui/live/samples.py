@@ -1,5 +1,6 @@
 """The examples that the Draw page shows beside a network: on its map, behind a neuron, and to browse."""
 
+import math
 from functools import cached_property, lru_cache
 
 import numpy as np
@@ -8,6 +9,7 @@ from nncore.data.dataset import Part, stratified_order
 from nncore.data.examples import Examples
 from nncore.data.targets import NO_CLASS, best_class, has_class
 from nncore.engine.arrays import Array
+from nncore.ink.transform import Transform
 from nncore.lab.tasks import DataSource
 from nncore.models.model import Model
 from nncore.recipes.recipe import Recipe
@@ -54,6 +56,15 @@ class Samples:
         order = stratified_order(labels)
         chosen = order[labels[order] != NO_CLASS][: min(ON_THE_MAP, SEARCHED_NUMBERS // self.transform.features)]
         return chosen, *self.validation[chosen].arrays()
+
+
+def table_row(values: Array, transform: Transform) -> tuple[float, ...]:
+    """In the table's own units. They are stored in float32, whose rounding would turn a 0 into 1.3e-08."""
+    row = values.astype(float) * transform.scale + transform.mean
+    errors = 1e-6 * np.abs(transform.scale) * np.maximum(np.abs(values), 1)
+    return tuple(
+        round(float(value), -math.ceil(math.log10(error))) + 0.0 for value, error in zip(row, errors, strict=True)
+    )
 
 
 def _labels(examples: Examples) -> Array:

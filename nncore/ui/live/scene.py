@@ -73,6 +73,12 @@ class Scene:
         """Whether the network is reading something that the visitor made."""
         return self.example is None and (self.ink is not INVITATION or self.view.row is not None)
 
+    @property
+    def noun(self) -> str:
+        """For what is being read."""
+        kind = self.shown.model.transform.kind
+        return {"table": "example", "photo": "picture"}.get(kind, "drawing")
+
     @cached_property
     def values(self) -> Array:
         """What is being read, as a data set would store it: a row for each character."""

@@ -25,6 +25,7 @@ MOST_STATIONS = 4
 # With more than any of these, a reply is made on a thread, so that nobody else waits for it.
 QUICK_POINTS, QUICK_STROKES, QUICK_WEIGHTS = 2000, 20, 50_000
 MESSAGE_SECONDS = 1.5  # A refusal outlasts actions that follow this closely, such as the click that ended the typing.
+ANSWERS_TO_A_REFUSAL = ("set", "input", "photo", "preset", "understood")  # These end it at once.
 
 
 def _carried_over(view: View, shown: Shown) -> View:
@@ -80,8 +81,8 @@ class Tab:
         revision = self._workspace.keeper.revision
         parts: dict[str, str] = {}
         for station in self._places:
-            parts |= self._draw(station, resend_inputs=request.action is not None)
-        return Reply(parts, self._view, revision, wipe=outcome.wipe, focus=outcome.focus)
+            parts |= self._draw(station, resend_inputs=request.action is not None and request.action.name != "peek")
+        return Reply(parts, self._view, revision, wipe=outcome.wipe, focus=outcome.focus, reveal=outcome.reveal)
 
     def _take_strokes(self, strokes: list[Any]) -> None:
         self._ink, self._message = Ink(), None
@@ -91,10 +92,17 @@ class Tab:
     def _say(self, message: Message | None) -> None:
         self._message, self._message_time = message, time.monotonic()
 
+    def _message_outlasts(self, action: Action) -> bool:
+        if action.name == "peek":  # The pointer has only crossed the map.
+            return True
+        is_refusal = self._message is not None and self._message.problem
+        is_fresh = time.monotonic() < self._message_time + MESSAGE_SECONDS
+        return is_refusal and is_fresh and action.name not in ANSWERS_TO_A_REFUSAL
+
     def _act(self, action: Action) -> Outcome:
         if action.name not in ACTIONS or action.station not in self._places:
             return Outcome()
-        if action.name == "set" or time.monotonic() > self._message_time + MESSAGE_SECONDS:
+        if not self._message_outlasts(action):
             self._message = None
         outcome = Outcome()
         for station in self._places if action.name == "train-all" else [action.station]:

@@ -64,7 +64,7 @@ class Walk:
     def source_name(self) -> str:
         transform = self.scene.model.transform
         if self.layer:
-            return f"neuron {self.source + 1} of the layer below"
+            return f"neuron {self.source + 1} of the layer before"
         if transform.kind == "table":
             return escape(transform.names[self.source])
         row, column = divmod(self.source % (transform.shape[-2] * transform.shape[-1]), transform.shape[-1])
@@ -119,7 +119,7 @@ class Walk:
         terms = above * outgoing
         main = int(np.abs(terms).argmax())
         is_last = self.layer + 2 == len(update.deltas)
-        source = f"output {self.outputs[main]}" if is_last else f"neuron {main + 1} above"
+        source = f"output {self.outputs[main]}" if is_last else f"neuron {main + 1} of the next layer"
         activity = update.activities[self.layer]
         steepness = float(update.before.architecture.activation.slope(activity.z, activity.a)[0, self.unit])
         for digits in range(DIGITS, MOST_DIGITS):  # Each line starts from what the one before it printed.
@@ -134,9 +134,9 @@ class Walk:
             "Click another to follow it."
         )
         lines = [
-            f"From {source}: δ {delta} × weight {bracketed(weight)} = {product}",
+            f"From {source}: δ {bracketed(delta)} × weight {bracketed(weight)} = {product}",
             f"With the others: {first} + {bracketed(rest)} = {blame}",
-            f"{self.name}: δ = {blame} × steepness {slope} = {result}",
+            f"{self.name}: δ = {blame} × steepness {bracketed(slope)} = {result}",
         ]
         return Page(words, lines)
 
@@ -148,10 +148,12 @@ class Walk:
             "All the slopes together are the <b>gradient</b>."
         )
         if self.layer == 0 and transform.kind != "table":
-            words += " So each neuron's gradient is a picture of your drawing, strong or faint, plus or minus."
+            words += f" So each neuron's gradient is a copy of the {self.scene.noun}, strong or faint, plus or minus."
             picture = pictures.tiles(self.delta * self.inputs[None], transform.shape, gap=0)[0]
             figures = [
-                markup.figure(markup.image(pictures.example(self.inputs, transform), "The drawing"), "drawing"),
+                markup.figure(
+                    markup.image(pictures.example(self.inputs, transform), "What it is given"), self.scene.noun
+                ),
                 "<b>× δ =</b>",
                 markup.figure(markup.image(picture, "The neuron's gradient"), "gradient"),
             ]
@@ -160,7 +162,7 @@ class Walk:
             words,
             [
                 f"{self.name}, the weight from {self.source_name}:",
-                f"slope = δ {delta} × input {bracketed(given)} = {slope}",
+                f"slope = δ {bracketed(delta)} × input {bracketed(given)} = {slope}",
             ],
             extra,
         )
@@ -175,7 +177,7 @@ class Walk:
         higher, lower, slope = worked(slope_between, up, down, result=slope_between(up, down))
         words = (
             "Is that slope right? <b>Nudge</b> that one weight up and down by hand, "
-            "run the network again, and see what the cost does."
+            "run the network again, and see what the cost does. A small nudge comes closer than a large one."
         )
         lines = [
             f"The cost is {higher} with the weight up by {size:g}, and {lower} with it down",
@@ -201,7 +203,7 @@ class Walk:
         slope, change = worked(lambda slope: -rate * slope, self.slope, result=change)
         words = (
             f"Every one of the {len(self.update.gradient):,} weights takes a small <b>step against its slope</b>. "
-            f"The learning rate says how far; here it is {rate:g}, enough to see one drawing's effect."
+            f"The learning rate says how far; here we use {rate:g}, so that one step shows."
         )
         return Page(
             words,
@@ -220,8 +222,8 @@ class Walk:
         update = self.update
         before, after = per_class(update.activities[-1].a)[0], per_class(update.after.outputs(update.batch.x))[0]
         words = (
-            "The same drawing goes forward again, through the new weights. "
-            "<b>Training is this, thousands of times</b>, on many drawings. "
+            f"The same {self.scene.noun} goes forward again, through the new weights. "
+            f"<b>Training is this, thousands of times</b>, on many {self.scene.noun}s. "
             "This update was made on a copy, so the network itself is unchanged."
         )
         lines = [
@@ -248,10 +250,10 @@ def walk(scene: Scene) -> str:
         return "<h2>There and back</h2><p>Draw something first.</p>"
     chips = markup.row([gallery.class_chips(scene, "walk-label", scene.view.walk_label, "It is {}")], "chips")
     if scene.update is None or scene.stage is None:
-        words = "Follow one update of the weights, from your drawing to the answer and back. First, say what it is:"
-        hint = "The network learns from its errors, so a drawing that it gets wrong, or a wrong label, shows the most."
+        words = f"Follow one step of learning, from this {scene.noun} to the answer and back. First, say what it is:"
+        hint = "The network learns from its errors, so one that it gets wrong, or a wrong label, shows the most."
         return f'<h2>There and back</h2><p>{words}</p>{chips}<p class="quiet">{hint}</p>'
-    if not np.isfinite(scene.update.gradient).all():
+    if not (np.isfinite(scene.update.gradient).all() and math.isfinite(scene.update.cost)):
         return "<h2>There and back</h2><p>This network's numbers have overflowed, so there is nothing to follow.</p>"
     stage, page = scene.stage, _PAGES[scene.stage](Walk(scene, scene.update))
     stages = (

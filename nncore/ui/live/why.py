@@ -8,9 +8,10 @@ from nncore.engine.arrays import Array
 from nncore.models.explanation import least_change, most_similar
 from nncore.models.prediction import class_outputs
 from nncore.ui.components import markup, pictures
-from nncore.ui.components.arithmetic import number
+from nncore.ui.components.arithmetic import told_apart, two_places
 from nncore.ui.components.wording import with_article
 from nncore.ui.live import gallery
+from nncore.ui.live.samples import table_row
 from nncore.ui.live.scene import Scene
 
 SIMILAR, SIMILAR_ROWS = 6, 2
@@ -19,8 +20,10 @@ TABLE_CHANGES = 4
 
 def why(scene: Scene) -> str:
     model, wanted = scene.model, scene.view.why
-    if scene.reading.label is None or wanted is None:
-        return "<p>Draw something first.</p>"
+    if scene.reading.label is None or not model.classes:
+        return "<h2>Why not?</h2><p>Draw something first.</p>"
+    if wanted is None:
+        wanted = int(np.argsort(scene.reading.outputs[-1])[-2])
     inputs, name = scene.reading.inputs[-1], escape(with_article(model.classes[wanted]))
     is_answer = int(scene.reading.outputs[-1].argmax()) == wanted
     chips = markup.row([gallery.class_chips(scene, "why", wanted, "Ask about {}")], "chips")
@@ -38,19 +41,25 @@ def _change(scene: Scene, inputs: Array, wanted: int) -> str:
     changed, name = least_change(model, inputs, wanted), escape(model.classes[wanted])
     if changed is None:
         return f"<p>The search found no change that makes {name} win.</p>"
-    before, after = scene.reading.outputs[-1][wanted], class_outputs(model, changed[None])[0, wanted]
-    result = f"Output {name} goes from {before:.2f} to {after:.2f}, which is then the highest."
+    before, after = scene.reading.outputs[-1].tolist(), class_outputs(model, changed[None])[0].tolist()
+    answer = int(np.argmax(before))
+    winner, loser = told_apart(after[wanted], after[answer])
+    result = (
+        f"Output {name} goes from {two_places(before[wanted])} to <b>{winner}</b> and wins. "
+        f"Output {escape(model.classes[answer])} goes from {two_places(before[answer])} to {loser}."
+    )
     difference = changed - inputs
     if transform.kind == "table":
-        old, new = (values * transform.scale + transform.mean for values in (inputs, changed))
+        old, new = table_row(inputs, transform), table_row(changed, transform)
         moved = [at for at in np.argsort(-np.abs(difference)).tolist() if difference[at]]
         lines = [
-            f"{escape(transform.names[at])} from {number(old[at])} to {number(new[at])}" for at in moved[:TABLE_CHANGES]
+            f"{escape(transform.names[at])} from {' to '.join(told_apart(old[at], new[at]))}"
+            for at in moved[:TABLE_CHANGES]
         ]
         rest = f", and {len(moved) - TABLE_CHANGES} more" if moved[TABLE_CHANGES:] else ""
         return f"<p>The smallest change that was found: {'; '.join(lines)}{rest}.</p><p>{result}</p>"
     figures = [
-        markup.figure(markup.image(pictures.example(inputs, transform), "The drawing"), "this"),
+        markup.figure(markup.image(pictures.example(inputs, transform), f"The {scene.noun}"), scene.noun),
         "<b>+</b>",
         markup.figure(
             markup.image(
@@ -61,8 +70,8 @@ def _change(scene: Scene, inputs: Array, wanted: int) -> str:
         ),
         "<b>=</b>",
         markup.figure(
-            markup.image(pictures.example(changed, transform), "The changed drawing"),
-            f"reads as {model.classes[wanted]}",
+            markup.image(pictures.example(changed, transform), f"The changed {scene.noun}"),
+            f"{model.classes[wanted]} wins",
         ),
     ]
     key = (
@@ -70,7 +79,7 @@ def _change(scene: Scene, inputs: Array, wanted: int) -> str:
         if transform.reads_ink
         else ""
     )
-    words = f"<p>{key}It is the least that a quick search found.</p><p>{result}</p>"
+    words = f'<p>{key}</p><p>{result}</p><p class="quiet">That is the least change that a quick search found.</p>'
     return markup.row([markup.row(figures, "product"), markup.row([words], "stack")], "change")
 
 

@@ -17,7 +17,7 @@ def stage() -> str:
         part("seen"),
         row([part("headings"), picture, part("key")], "net"),
         part("answer"),
-        part("inspector", role="region", aria_label="Inside the network"),
+        part("inspector", role="region", aria_label="Inside the network", tabindex=-1),
     ]
     board = [
         part("cost", "cell"),

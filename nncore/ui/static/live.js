@@ -1,7 +1,7 @@
 // Keeps every <lab-part> filled with what Python draws for it, and sends Python what is done to them.
 import { Channel } from "./channel.js";
 import { ink } from "./ink.js";
-import { morph } from "./morph.js";
+import { morph, rememberFocus } from "./morph.js";
 
 let pageChanged = true;
 let restore = null; // After a reconnection: what this tab had open, as Python last described it.
@@ -34,12 +34,16 @@ const channel = new Channel({
   },
   replied(reply) {
     ({ view, revision } = reply);
+    const refocus = rememberFocus();
     for (const part of document.querySelectorAll("lab-part")) {
       const html = reply.parts[`${stationOf(part)}/${part.getAttribute("name")}`];
       if (html !== undefined) morph(part, html);
     }
     if (reply.wipe) ink.replace([], false);
-    if (reply.focus) document.querySelector(reply.focus)?.focus();
+    const focused = reply.focus && document.querySelector(`.lab ${reply.focus}`);
+    if (focused) focused.focus({ preventScroll: true });
+    else refocus();
+    (focused || (reply.reveal && document.querySelector(reply.reveal)))?.scrollIntoView?.({ block: "nearest" });
     refreshIfStale();
   },
 });

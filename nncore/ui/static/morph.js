@@ -7,6 +7,28 @@ export function morph(element, html) {
   morphChildren(element, template.content);
 }
 
+// Returns a function for after a morph. If the focused control has gone, is disabled or now does something else,
+// it gives the keyboard to the same control in its new place or, failing that, to the nearest one.
+export function rememberFocus() {
+  const focused = document.activeElement;
+  const part = focused?.closest("lab-part");
+  if (!part) return () => {};
+  const before = purpose(focused);
+  return () => {
+    const usable = focused.isConnected && !focused.disabled;
+    if (usable && purpose(focused) === before) return;
+    let next = controlsIn(part).find((control) => purpose(control) === before) ?? (usable && focused);
+    // A control that was pressed for the last time hands over to one that does no harm if pressed again.
+    for (let around = part; !next && around; around = around.parentElement) {
+      next = around.matches("[tabindex]") ? around : around.querySelector("[tabindex], select");
+    }
+    next?.focus({ preventScroll: true });
+  };
+}
+
+const controlsIn = (element) => [...element.querySelectorAll(":is(button, select, input):enabled")];
+const purpose = ({ dataset, ariaLabel, textContent }) => `${dataset.action} ${ariaLabel ?? textContent}`;
+
 function morphChildren(present, wanted) {
   const nodes = [...wanted.childNodes];
   nodes.forEach((node, index) => {
