@@ -86,7 +86,7 @@ class Intake:
 
 
 def _short(name: str) -> str:
-    """A recipe drops the spaces around its data's name, and would then not find it."""
+    """The page drops the spaces around a setting's value, and would then not find the data."""
     return name[-LONGEST_NAME:].strip() or "unnamed"
 
 

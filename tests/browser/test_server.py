@@ -38,7 +38,7 @@ def test_the_wheel_runs_by_itself_and_ctrl_c_stops_its_workers(visit, tmp_path):
         assert listens_on(server.process) == {"127.0.0.1"}
         click(page, "Sweep", "link")
         click(page, "Start 27 runs")
-        says(page, "Best:")
+        says(page, "Best so far:")
         workers = psutil.Process(server.process.pid).children(recursive=True)
         server.process.send_signal(signal.SIGINT)
         assert server.process.wait(20) == 0

@@ -147,10 +147,10 @@ def test_a_visitors_old_job_is_not_held_back_by_their_new_one(open_space):
         space = open_space(scheduler=scheduler)
         add_data(space)
         number = space.train(ENDLESS)
-        wait_for(lambda: len(space.snapshot.runs[number].moments) and space.snapshot.runs[number].kept.seconds > 0.5)
-        before = space.snapshot.runs[number].kept_step
-        space.call(partial(tasks.take_turns, 4)).result(60)
-        assert space.snapshot.runs[number].kept_step > before
+        wait_for(lambda: len(space.snapshot.runs[number].history) > 5)
+        before = len(space.snapshot.runs[number].history)
+        space.call(partial(tasks.take_turns, 15)).result(60)
+        assert len(space.snapshot.runs[number].history) > before + 3  # A turn of its own usually adds a point.
     finally:
         scheduler.close()
 
