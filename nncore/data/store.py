@@ -25,7 +25,9 @@ def save_dataset(dataset: Dataset, folder: Path) -> None:
 
 def open_dataset(folder: Path, name: str) -> Dataset:
     classes, transform = msgspec.json.decode((folder / FILES[0]).read_bytes(), type=tuple[tuple[str, ...], Transform])
-    values, targets, *splits = (np.load(folder / file, "r" if file == "values.npy" else None) for file in FILES[1:])
+    # Mapped, so that every process shares one copy and reads only what it needs.
+    values, targets = (np.asarray(np.load(folder / file, "r")) for file in FILES[1:3])
+    splits = [np.load(folder / file) for file in FILES[3:]]
     fits = (
         values.shape == (len(targets), transform.features)
         and values.dtype.kind in "uf"
@@ -38,4 +40,4 @@ def open_dataset(folder: Path, name: str) -> Dataset:
     )
     if not fits:
         raise InputError(f"The arrays of {name} do not fit each other.")
-    return assemble(name, classes, transform, np.asarray(values), targets, splits)
+    return assemble(name, classes, transform, values, targets, splits)

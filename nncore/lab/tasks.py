@@ -40,7 +40,7 @@ class DataSource(NamedTuple):
         return _open_stored(self.folder, self.name, self.digest) if self.folder else bundled(self.name)
 
 
-@lru_cache(4)  # Each holds a file open.
+@lru_cache(4)  # Each holds two files open.
 def _open_stored(folder: Path, name: str, digest: str) -> Dataset:
     """The digest is for the cache: a guest whose work has expired starts again in the same folder."""
     return open_dataset(folder, name)
@@ -86,10 +86,13 @@ class _Steered(Watcher):
     def __init__(self, turn: Turn, points: list[Point]) -> None:
         self._turn, self._points = turn, points
         self._next_measure = 0.0  # In the run's own seconds.
+        self._has_begun = False
 
     def between_steps(self, training: Training) -> None:
         command: Command = self._turn.message
-        if training.step >= command.last_step or self._turn.is_over:
+        # Setting up can take a whole turn. The curve must move all the same, so the first turn always takes steps.
+        out_of_time, self._has_begun = self._has_begun and self._turn.is_over, True
+        if training.step >= command.last_step or out_of_time:
             wanted = command.must_measure or training.seconds >= self._next_measure
             self._hand_back(training, self._measure(training) if wanted else None)
         training.recipe, training.next_look = self._turn.message.recipe, self._turn.message.last_step
