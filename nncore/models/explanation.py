@@ -102,7 +102,7 @@ def least_change(model: Model, inputs: Array, wanted: int) -> Array | None:
         changed[best] += moves[best]
     else:
         return None
-    for share in np.linspace(0.5, 1, 26):
+    for share in np.linspace(0.02, 1, 50):
         smaller = inputs + inputs.dtype.type(share) * (changed - inputs)
         if lead(smaller) > WINNING_LEAD:
             return smaller

@@ -5,31 +5,50 @@ from playwright.sync_api import expect
 
 import nncore
 from tests import samples as s
-from tests.browser.actions import answers, choose, click, download, draw, enter, has_ink, plotted, says, upload
+from tests.browser.actions import answers, choose, click, download, draw, enter, has_ink, says, second_tab, upload
+
+
+def has_points(page, more_than):
+    """Waits for the curve of the training cost to have more points, and returns how many it has."""
+    count = "document.querySelector('.cost .line.train')?.getAttribute('d').split('L').length"
+    page.wait_for_function(f"() => {count} > {more_than}")
+    return page.evaluate(count)
+
+
+def training_cost(page):
+    return float(page.locator(".cost .legend span").first.inner_text().split()[-1])
 
 
 def test_the_main_job(visit):
     page = visit()
+    says(page, "That is our example")
+    answers(page, "3")
+    click(page, "Clear")
     answers(page, "")
     for strokes, label in ((s.THREE, "3"), (s.OPEN_FOUR, "4"), (s.number(s.ONE, s.ZERO), "10")):
         draw(page, strokes)
         answers(page, label)
         click(page, "Clear")
         answers(page, "")
-    says(page, "Passed on all 10,285 weights")
+    says(page, "It agrees with nudging each of the 10,285 weights")
     assert page.get_by_test_id("stMain").evaluate("main => main.scrollHeight <= main.clientHeight")
 
-    click(page, "Train")
-    plotted(page, "main-cost", "data[0]?.y.length > 2")
-    grid = page.get_by_alt_text("The weights of each hidden unit")
-    before = grid.get_attribute("src")
+    choose(page, "Speed", "Step by step")
+    click(page, "Train from scratch")
+    says(page, re.compile(r"Run 1 paused.*step 0 "))
+    grid = page.get_by_alt_text("The shape that each neuron of layer 1 looks for")
+    before, first_cost = grid.get_attribute("src"), training_cost(page)
+    choose(page, "Speed", "Normal")
+    click(page, "Continue")
+    has_points(page, more_than=2)
     draw(page, s.CROSSED_SEVEN)
-    plotted(page, "main-cost", "data[0].y.at(-1) < data[0].y[0] / 10")
+    choose(page, "Speed", "Fastest")
+    expect(page.locator(".status")).to_have_text(re.compile(r"Run 1 finished.* 9[6-9]\.\d% right"), timeout=120_000)
+    assert training_cost(page) < first_cost / 10
     answers(page, "7")
     expect(grid).not_to_have_attribute("src", before)
-    expect(page.get_by_role("img", name=re.compile(r"[1-9]\d* units are excited"))).to_be_visible()
-    says(page, re.compile(r"Run 1 finished.*accuracy 9[6-9]"))
-    says(page, re.compile(r"Passed on all 10,285 weights.*Run 1 at step"))
+    assert page.locator(".tile").evaluate_all("tiles => tiles.some(tile => tile.dataset.level > 0.5)")
+    says(page, re.compile(r"It agrees with nudging each of the 10,285 weights.*Run 1 at step"))
     expect(page.get_by_role("button", name="Pause")).to_be_disabled()
 
 
@@ -45,7 +64,7 @@ def test_the_answer_follows_the_pen_and_matches_the_ink(visit):
     answers(page, "27")
 
     click(page, "Files", "link")
-    says(page, "Upload a file")
+    says(page, "Upload data to train on")
     click(page, "Draw", "link")
     answers(page, "27")
     has_ink(page, True)
@@ -66,9 +85,10 @@ def test_touch_on_a_phone(visit, scheme):
     expect(pad).to_be_in_viewport(ratio=1)
     box, touch = pad.bounding_box(), page.context.new_cdp_session(page)
     for index, (x, y) in enumerate(s.THREE[0]):
-        point = {"x": box["x"] + x, "y": box["y"] + y}
+        point = {"x": box["x"] + x * box["width"] / 280, "y": box["y"] + y * box["height"] / 280}
         touch.send("Input.dispatchTouchEvent", {"type": "touchMove" if index else "touchStart", "touchPoints": [point]})
     touch.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+    says(page, "Wrong? Teach it")  # The example that it starts with is a 3 too.
     answers(page, "3")
     has_ink(page, True)
     expect(page.get_by_test_id("prediction")).to_be_in_viewport(ratio=1)
@@ -81,46 +101,42 @@ def test_touch_on_a_phone(visit, scheme):
 def test_steering_a_run(visit):
     page = visit()
     draw(page, s.THREE)
-    click(page, "Reset")
+    choose(page, "Speed", "Step by step")
+    click(page, "Train from scratch")
     says(page, re.compile(r"Run 1 paused.*step 0 "))
-    click(page, "Step")
+    click(page, "One step")
     says(page, re.compile(r"Run 1 paused.*step 1 "))
-    click(page, "Slow", "radio")
-    click(page, "Resume")
-    plotted(page, "main-cost", "data[0].y.length > 10")
-
-    box = page.locator("lab-slot[name=main-cost]").bounding_box()
-    page.mouse.move(box["x"] + 150, box["y"] + 60)
-    page.mouse.down()
-    page.mouse.move(box["x"] + 300, box["y"] + 180, steps=5)
-    page.mouse.up()
-    count = len(plotted(page, "main-cost", "layout.xaxis.autorange === false")[0]["y"])
-    click(page, "Settings")
-    enter(page, "λ", "9")
-    plotted(
-        page,
-        "main-cost",
-        f"data[0].y.length > {count} && layout.shapes[0]?.label.text === 'λ 9' && !layout.xaxis.autorange",
-    )
+    choose(page, "Speed", "Slow")
+    click(page, "Continue")
+    count = has_points(page, more_than=10)
+    enter(page, "Penalty λ", "9")
+    expect(page.locator(".cost .mark")).to_have_text("Penalty λ 9")
+    has_points(page, more_than=count)
     has_ink(page, True)
-    page.keyboard.press("Escape")
-    click(page, "Ready-made wide", "radio")
-    says(page, "Wide, 400-512-256-10")
+    choose(page, "Network", "Ready-made wide")
+    says(page, "512, 256 neurons")
     answers(page, "3")
 
+    click(page, "Share")
+    link = page.get_by_label("A link to these settings").input_value()
+
     page.reload()
+    choose(page, "Network", "Run 1")
     says(page, "Run 1 running")
-    says(stranger := visit(page.url.split("/", 3)[3]), "Train starts over")
-    click(stranger, "Settings")
-    expect(stranger.get_by_label("λ", exact=True)).to_have_value("9")
+    has_ink(page, True)
+    says(stranger := visit(link.split("/", 3)[3]), "train your own")
+    expect(stranger.get_by_label("Penalty λ", exact=True)).to_have_value("9")
 
 
 def test_a_dropped_connection_loses_nothing(visit):
     page, sockets = visit("files"), []
-    page.route_web_socket(re.compile("/lab/live/"), lambda route: (sockets.append(route), route.connect_to_server()))
+    page.route_web_socket(re.compile("/lab/live"), lambda route: (sockets.append(route), route.connect_to_server()))
     page.goto(page.url.removesuffix("files"))
-    draw(page, s.THREE)
-    answers(page, "3")
+    draw(page, s.TWO)
+    answers(page, "2")
+    click(page, "Hidden neuron 7")
+    click(page, "Silence it")
+    says(page, "1 neuron is silenced")
     for socket in list(sockets):
         socket.close()
     expect(page.get_by_test_id("prediction")).to_be_hidden()
@@ -128,19 +144,22 @@ def test_a_dropped_connection_loses_nothing(visit):
     draw(page, s.SEVEN)
     answers(page, "7")
     expect(page.get_by_test_id("prediction")).to_be_visible()
+    says(page, "Hidden neuron 7 (silenced)")
 
 
 def test_bad_links_and_divergence_are_explained(visit):
     page = visit("?learning-rate=1000&lambda=100000&data=mnist&epochs=![x](http://example.invalid/x.png)")
     says(page, "epochs must be a whole number")
-    click(page, "Flat out", "radio")
-    click(page, "Train")
+    choose(page, "Speed", "Fastest")
+    click(page, "Train from scratch")
     says(page, "Lower the learning rate or λ")
-    click(page, "Settings")
-    choose(page, "Preset", "Preset: Welch's study and sleep")
+    says(page, "Do not trust it")
+    click(page, "More")
+    choose(page, "Preset", "Welch's study and sleep")
     page.keyboard.press("Escape")
-    click(page, "Train")
-    says(page, "This network reads numbers")
+    click(page, "Train from scratch")
+    expect(page.locator(".table-inputs input")).to_have_count(2)
+    expect(page.get_by_label("Drawing pad")).to_be_hidden()
 
 
 def test_teaching_and_pictures(visit):
@@ -158,6 +177,24 @@ def test_teaching_and_pictures(visit):
     click(page, "Forget last (1 taught)")
     answers(page, "9")
 
-    click(page, "Read a picture")
     upload(page, "two.png", s.encoded(s.picture(s.TWO, "blue")))
-    expect(page.get_by_test_id("picture-prediction")).to_have_text("2")
+    answers(page, "2")
+    has_ink(page, False)
+    upload(page, "two.pdf", b"%PDF-1.4")
+    says(page, "is not a picture")
+    answers(page, "")
+    draw(page, s.SEVEN)
+    answers(page, "7")
+    expect(page.get_by_role("alert")).to_have_count(0)
+
+
+def test_each_tab_has_its_own_drawing_and_all_share_the_network(visit):
+    page = visit()
+    draw(page, s.SEVEN)
+    answers(page, "7")
+    draw(other := second_tab(page), s.TWO)
+    choose(other, "Network", "Ready-made wide")
+    answers(other, "2")
+    page.bring_to_front()
+    says(page, "512, 256 neurons")
+    answers(page, "7")

@@ -3,17 +3,19 @@
 import math
 from collections.abc import Callable, Sequence
 from decimal import Decimal
+from fractions import Fraction
 
-DIGITS, MOST_DIGITS = 3, 17
+DIGITS, MOST_DIGITS = 3, 22
 
 
 def number(value: float, digits: int = DIGITS) -> str:
     """To so many significant digits, without an exponent unless it is extreme.
 
-    Only an exact number loses its last zeros: −1.00 has been rounded, and −1 has not.
+    Only an exact number loses its last zeros: −1.00 has been rounded, and −1 has not. A whole part is never rounded.
     """
     if value and not 1e-9 <= abs(value) < 1e9:
         return f"{value:.{digits}g}".replace("-", "−")
+    digits = max(digits, len(f"{abs(value):.0f}"))
     rounded = Decimal(f"{value + 0.0:.{digits - 1}e}")
     return f"{rounded.normalize() if float(rounded) == value else rounded:f}".replace("-", "−")
 
@@ -29,8 +31,9 @@ def told_apart(first: float, second: float) -> tuple[str, str]:
     return f"{first:z.{places}f}".replace("-", "−"), f"{second:z.{places}f}".replace("-", "−")
 
 
-def read(printed: str) -> float:
-    return float(printed.replace("−", "-"))
+def _read(printed: str) -> Fraction:
+    """Exactly: as floats, the difference of two long numbers would not be the one that a reader finds."""
+    return Fraction(printed.replace("−", "-"))
 
 
 def bracketed(printed: str) -> str:
@@ -45,16 +48,20 @@ def worked(formula: Callable[..., float], *operands: float | str, result: float 
     """
     wanted = result if isinstance(result, str) else number(result)
 
-    def like_wanted(value: float) -> str:
-        if isinstance(result, str) and "e" not in result:
-            return f"{value:z.{len(result.partition('.')[2])}f}".replace("-", "−")
+    def worked_out(printed: list[str]) -> str:
+        value = float(formula(*map(_read, printed)))
+        if isinstance(result, str):
+            digits, _, exponent = result.partition("e")
+            return f"{value:z.{len(digits.partition('.')[2])}{'e' if exponent else 'f'}}".replace("-", "−")
         return number(value)
 
+    if not all(isinstance(each, str) or math.isfinite(each) for each in (*operands, result)):
+        return [each if isinstance(each, str) else number(each) for each in (*operands, result)]
     for digits in range(DIGITS, MOST_DIGITS + 1):
         printed = [each if isinstance(each, str) else number(each, digits) for each in operands]
-        if read(like_wanted(formula(*map(read, printed)))) == read(wanted):
+        if _read(worked_out(printed)) == _read(wanted):
             return [*printed, wanted]
-    return [*printed, like_wanted(formula(*map(read, printed)))]
+    return [*printed, worked_out(printed)]
 
 
 def added(terms: Sequence[float], digits: int = 2) -> list[str]:
@@ -64,7 +71,7 @@ def added(terms: Sequence[float], digits: int = 2) -> list[str]:
     """
     total, largest = math.fsum(terms), max(map(abs, terms))
     if not 1e-9 <= largest < 1e9:
-        return worked(lambda *each: math.fsum(each), *terms, result=total)
+        return worked(lambda *each: sum(each), *terms, result=total)
     smallest_shown = max(abs(total), largest / 1e6)
     fewest = max(digits - 1 - math.floor(math.log10(smallest_shown)), 2)
     for decimals in range(fewest, fewest + 6):

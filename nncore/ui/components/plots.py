@@ -15,6 +15,7 @@ from nncore.gradients.report import ABSOLUTE, GradientReport
 from nncore.recipes.recipe import SETTINGS, Recipe
 from nncore.training.progress import Point
 from nncore.ui.components import markup
+from nncore.ui.components.arithmetic import number
 
 MOST_POINTS = 400
 LABELLED_CHANGES = 4  # The latest; each has a row of its own, so that no label lies on another.
@@ -39,8 +40,8 @@ def _round_numbers(low: float, high: float, digits: Sequence[int] = (1, 2, 5)) -
     """Such as 0.1, 0.2, 0.5, 1, from at most `low` to at least `high`."""
     powers = range(math.floor(math.log10(low)) - 1, math.ceil(math.log10(high)) + 1)
     numbers = [float(f"{digit}e{power}") for power in powers for digit in digits]
-    first, last = max(number for number in numbers if number <= low), min(n for n in numbers if n >= high)
-    return [number for number in numbers if first <= number <= last]
+    first, last = max(each for each in numbers if each <= low), min(each for each in numbers if each >= high)
+    return [each for each in numbers if first <= each <= last]
 
 
 def linear_axis(high: float, most: float = math.inf) -> Axis:
@@ -129,8 +130,8 @@ def curves(history: Sequence[Point], recipe: Recipe, measure: str) -> str:
     for row, (step, name, value) in enumerate(made if history else (), start=min(LABELLED_CHANGES - len(made), 0)):
         place = float(x.place(step * history[-1].epoch / max(last_step, 1)))
         marks.append(mark(place, f"{SETTINGS[name].label} {value:g}", row) if row >= 0 else mark(place, ""))
-    style = ".3g" if measure == "cost" else ".1%"
-    latest = {part: f" {each[-1]:{style}}" if len(each) else "" for part, each in values.items()}
+    in_words = number if measure == "cost" else "{:.1%}".format
+    latest = {part: f" {in_words(each[-1])}" if len(each) else "" for part, each in values.items()}
     key = legend([("train", f"Training{latest['train']}"), ("validation", f"New (validation){latest['validation']}")])
     description = f"The {measure} at {len(history)} points of the training"
     x_title = "iterations" if recipe.uses_scipy else "passes through the data (epochs)"
@@ -163,5 +164,7 @@ def differences(report: GradientReport) -> str:
         )
         bars += f'<path class="{kind}" d="{path}"/>'
     limit = f'<span class="mark left" style="left:{x.place(ABSOLUTE):.1f}%">too far apart →</span>'
+    if (report.differences[checked & ~report.wrong] > ABSOLUTE).any():  # Very steep slopes may differ by more.
+        limit = ""
     description = "How many weights have each size of difference"
     return plot(x, None, bars, description, "difference between the two, for each weight", limit)

@@ -27,15 +27,15 @@ def prompt(scene: Scene) -> str:
     """The heading over the pad."""
     kind = scene.model.transform.kind
     if scene.example and scene.samples:
-        part = "Training" if scene.example[0] == "train" else "Validation"
-        words = f"{part} example, labelled {scene.samples.label(*scene.example)}"
-    elif kind == "table":
+        part = "training" if scene.example[0] == "train" else "new"
+        return f"<h2>Labelled {escape(scene.samples.label(*scene.example))} <small>(a {part} example)</small></h2>"
+    if kind == "table":
         words = "You give it numbers"
     elif scene.ink.photo:
         words = "Your photo"
     else:
         words = "You give it a photo" if kind == "photo" else "You draw"
-    return f"<h2>{escape(words)}</h2>"
+    return f"<h2>{words}</h2>"
 
 
 def _table_inputs(scene: Scene) -> str:

@@ -16,6 +16,7 @@ from nncore.training.advice import REMARKS
 from nncore.training.progress import Point
 from nncore.training.states import State
 from nncore.ui.components import markup
+from nncore.ui.components.arithmetic import number
 from nncore.ui.components.wording import run_names, settings_in_words
 from nncore.ui.live import settings
 from nncore.ui.live.samples import Samples
@@ -28,17 +29,17 @@ RECENT_RUNS = 12  # In the list of networks. The Runs page has them all.
 
 def run_buttons(scene: Scene) -> str:
     run = scene.steered
-    number, can_go_on = run and run.number, bool(run and run.can_go_on)
-    which = f" run {number}" if can_go_on and scene.shown.run is not run else ""
+    run_number, can_go_on = run and run.number, bool(run and run.can_go_on)
+    which = f" run {run_number}" if can_go_on and scene.shown.run is not run else ""
     if can_go_on and run and run.state != State.RUNNING:
-        toggle = markup.button(f"Continue{which}", "continue", number, class_="toggle")
+        toggle = markup.button(f"Continue{which}", "continue", run_number, class_="toggle")
     else:
-        toggle = markup.button(f"Pause{which}", "pause", number, disabled=not can_go_on, class_="toggle")
+        toggle = markup.button(f"Pause{which}", "pause", run_number, disabled=not can_go_on, class_="toggle")
     train = markup.button(
         "Train from scratch", "train", class_="primary", title="Starts a new run from random weights."
     )
     step = markup.button(
-        "One step", "step", number, disabled=not can_go_on, class_="repeats", title="Updates the weights once."
+        "One step", "step", run_number, disabled=not can_go_on, class_="repeats", title="Updates the weights once."
     )
     return train + toggle + step
 
@@ -60,15 +61,16 @@ def network_choice(scene: Scene) -> str:
     snapshot = scene.snapshot
     options = {str(key): f"Ready-made {name}" for name, key in READY_MADE_KEYS.items()}
     options |= {str(network.key): network.name for network in snapshot.networks.values()}
-    for place, (number, name) in enumerate(reversed(run_names(snapshot.runs).items())):
-        if place < RECENT_RUNS or snapshot.runs[number] is scene.shown.run:
-            options[str(snapshot.runs[number].key)] = name
+    names = run_names(snapshot.runs)
+    for place, run in enumerate(reversed(list(snapshot.runs.values()))):
+        if place < RECENT_RUNS or run is scene.shown.run:
+            options[str(run.key)] = names[run.number]
     return markup.labelled("Network", markup.select(options, str(scene.shown.key), "show", aria_label="Network"))
 
 
 def score_in_words(point: Point) -> str:
     if point.validation_accuracy is None:
-        return f"cost {point.validation_cost:.4g} on new examples"
+        return f"cost {number(point.validation_cost)} on new examples"
     return f"{point.validation_accuracy:.1%} right on new examples"
 
 
@@ -101,7 +103,7 @@ def _other_settings(scene: Scene, run: RunItem) -> str:
 def _validation_score(model: Model, samples: Samples) -> str:
     with np.errstate(all="ignore"):
         cost, accuracy = score(model.network, samples.validation, bool(model.classes))
-    return f"cost {cost:.4g}" if accuracy is None else f"{accuracy:.1%} right"
+    return f"cost {number(cost)}" if accuracy is None else f"{accuracy:.1%} right"
 
 
 def _silence(scene: Scene) -> str:

@@ -9,6 +9,7 @@ from nncore.engine.arrays import Array
 from nncore.models.explanation import class_places, map_places
 from nncore.models.prediction import class_outputs
 from nncore.ui.components import markup, pictures
+from nncore.ui.components.arithmetic import number
 from nncore.ui.live.samples import ON_THE_MAP
 from nncore.ui.live.scene import Scene
 
@@ -86,7 +87,7 @@ def yours(scene: Scene) -> str:
         inputs = samples.validation[index : index + 1].arrays()[0]
         outputs = class_outputs(scene.pictured, inputs)[0]
         low, high = samples.transform.target
-        said = samples.classes[int(outputs.argmax())] if samples.classes else f"{low + outputs[0] * (high - low):.4g}"
+        said = samples.classes[int(outputs.argmax())] if samples.classes else number(low + outputs[0] * (high - low), 4)
         picture = (
             ""
             if samples.transform.kind == "table"

@@ -14,7 +14,7 @@ from nncore.ui.live.samples import Samples, table_row
 from nncore.ui.live.scene import Scene
 
 PAGE, TABLE_PAGE = 40, 8
-TABLE_COLUMNS = 4
+TABLE_COLUMNS = 3
 EXCITING_WORK = 2e8  # Weights × examples searched, for a neuron above the first layer.
 
 
@@ -25,7 +25,7 @@ def thumbnails(samples: Samples, indices: Iterable[int], labelled: bool = True) 
         if transform.kind == "table":
             values = table_row(inputs, transform)[:TABLE_COLUMNS]
             content = markup.text(
-                ", ".join(f"{name} {value:.4g}" for name, value in zip(transform.names, values, strict=False))
+                ", ".join(f"{name} = {value:g}" for name, value in zip(transform.names, values, strict=False))
             )
         else:
             content = markup.image(pictures.example(inputs, transform), "")

@@ -18,6 +18,7 @@ from nncore.ui.live.scene import Scene
 
 FAVOURITES = 6
 TABLE_TERMS = 3
+SHORT_NAME = 7  # Letters that fit on a button beside the others.
 
 
 def inspector(scene: Scene) -> str:
@@ -28,7 +29,10 @@ def inspector(scene: Scene) -> str:
 
 def _ways_in(scene: Scene) -> str:
     model, reading = scene.model, scene.reading
-    pieces = ["<h2>Look inside</h2>", "<p>Click any neuron or output to see how it gets its value.</p>"]
+    tile = "a neuron" if model.recipe.hidden else "an output"
+    drawn = "a bar for each input" if model.transform.kind == "table" else "one for each pixel"
+    words = f"Each tile shows {tile}'s weights, {drawn}. Click {tile} to see how it gets its value."
+    pieces = [f"<div><h2>Look inside</h2><p>{words}</p></div>"]
     if reading.label is not None and model.transform.reads_ink:
         why = evidence(model, reading.inputs[-1]).reshape(model.transform.shape)
         strong = 2 * np.abs(why).sum() / max(np.count_nonzero(why), 1)  # Scaled to the strongest, most would be blank.
@@ -51,7 +55,9 @@ def _ways_in(scene: Scene) -> str:
 def why_not_button(scene: Scene, index: int) -> str:
     name = with_article(scene.model.classes[index])
     is_answer = int(scene.reading.outputs[-1].argmax()) == index
-    return markup.button(f"Why {name}?" if is_answer else f"Why not {name}?", "why", index)
+    question = "Why" if is_answer else "Why not"
+    words = f"{question} {name}?"
+    return markup.button(words if len(name) <= SHORT_NAME else f"{question}…?", "why", index, aria_label=words)
 
 
 def _opened(scene: Scene, layer: int, index: int) -> str:

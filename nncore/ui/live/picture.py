@@ -4,11 +4,11 @@ from html import escape
 
 import numpy as np
 
-from nncore.data.targets import per_class, sums_per_class
+from nncore.data.targets import classes_with_outputs, per_class, sums_per_class
 from nncore.engine.arrays import Array
 from nncore.models.explanation import shapes as shapes_of
 from nncore.ui.components import markup, panels, pictures
-from nncore.ui.components.arithmetic import number, two_places
+from nncore.ui.components.arithmetic import two_places
 from nncore.ui.live import geometry
 from nncore.ui.live.geometry import Grid
 from nncore.ui.live.messages import Stage
@@ -16,6 +16,8 @@ from nncore.ui.live.scene import Scene
 from nncore.ui.live.wires import wires
 
 MOST_INPUT_BARS = 12
+ROOMY_OUTPUTS = 7  # So many long names have room for a line of their own.
+LETTERS, LETTERS_IF_CROWDED = 16, 11
 
 
 def seen(scene: Scene) -> str:
@@ -32,7 +34,7 @@ def seen(scene: Scene) -> str:
         if reading.label is not None:
             content = markup.image(pictures.example(reading.inputs[-1], transform), "The picture that the network sees")
         if len(reading.inputs) > 1:
-            caption = f"The last of the {len(reading.inputs)}"
+            caption = "The last one"
     return f"<h2>{heading}</h2>{markup.figure(content, caption)}"
 
 
@@ -149,6 +151,24 @@ def _hidden_buttons(scene: Scene, grid: Grid) -> str:
     return "".join(html)
 
 
+def _shortened(name: str, letters: int) -> str:
+    """As HTML. The end stays, since long names often differ only there."""
+    return escape(name if len(name) <= letters else f"{name[: letters - 5]}…{name[-4:]}")
+
+
+def _tile_names(scene: Scene, grid: Grid) -> str:
+    """Without hidden layers each tile belongs to an output, and says to which."""
+    classes = scene.model.classes
+    if not classes:
+        return ""
+    owners = classes_with_outputs(len(classes), scene.model.network.architecture.head)
+    return "".join(
+        f'<span class="tile-name" style="{geometry.box(*grid.corner(unit), grid.cell, grid.cell)}">'
+        f"<b>{_shortened(classes[owners[unit]], LETTERS_IF_CROWDED)}</b></span>"
+        for unit in grid.units
+    )
+
+
 def _others_button(grid: Grid) -> str:
     if not grid.others:
         return ""
@@ -174,26 +194,27 @@ def _output_buttons(
 ) -> str:
     model, html, errors = scene.model, [], scene.stage in Stage.backward()
     layer, long_names = len(model.recipe.hidden), max(map(len, model.classes), default=1) > 2
+    crowded = long_names and len(rows) > ROOMY_OUTPUTS
+    layout = " crowded" if crowded else " long" if long_names else ""
     for index, (top, height) in rows.items():
         value = 0.0 if values is None else float(values[index])
         printed = "" if values is None else two_places(value)
-        if not model.classes and scene.reading.value is not None:
-            printed = number(scene.reading.value)
         bar = (
             _signed_bar(value)
             if errors
             else f'<span class="bar"><i style="width:{100 * min(max(value, 0), 1):.0f}%"></i></span>'
         )
         attributes = markup.attributes(
-            class_=f"output{' best' if index == target and not errors else ''}{' long' if long_names else ''}",
+            class_=f"output{' best' if index == target and not errors else ''}{layout}",
             style=geometry.box(geometry.OUTPUTS_AT, top, geometry.WIDTH - geometry.OUTPUTS_AT, height),
             data_action="neuron",
             data_value=f"{layer},{index}",
             data_level=f"{value:.4g}",
             aria_label=output_name(scene, index),
+            title=model.classes[index] if long_names else None,
             aria_pressed=str((layer, index) == scene.view.neuron).lower(),
         )
-        name = escape(model.classes[index]) if model.classes else "="
+        name = _shortened(model.classes[index], LETTERS_IF_CROWDED if crowded else LETTERS) if model.classes else "="
         html.append(f"<button {attributes}><b>{name}</b>{bar}<small>{printed}</small></button>")
     return "".join(html)
 
@@ -209,7 +230,9 @@ def neurons(scene: Scene) -> str:
         outputs = np.nan_to_num(scene.activities[-1].a)
         answer = int(per_class(outputs)[0].argmax()) if model.classes else 0
     target = chosen[1] if chosen and chosen[0] == layer and not scene.update else answer
-    hidden = "".join((_hidden_buttons(scene, grid) if layer else "") + _others_button(grid) for grid in grids)
+    hidden = "".join(
+        (_hidden_buttons(scene, grid) if layer else _tile_names(scene, grid)) + _others_button(grid) for grid in grids
+    )
     flow = ' class="backward"' if scene.stage == Stage.BACK else ""
     frame = f'viewBox="0 0 {geometry.WIDTH:g} {geometry.HEIGHT:g}" aria-hidden="true"{flow}'
     lines = f"<svg {frame}>{wires(scene, grids, rows, target)}</svg>"

@@ -14,6 +14,7 @@ from nncore.lab.tasks import DataSource
 from nncore.models.model import Model
 from nncore.recipes.recipe import Recipe
 from nncore.training.run import Run
+from nncore.ui.components.arithmetic import number
 
 SEARCHED, SEARCHED_NUMBERS = 5000, 2_000_000  # The most examples, and inputs in all, that are searched for look-alikes.
 ON_THE_MAP = 250
@@ -40,7 +41,7 @@ class Samples:
         example = self.part(part)[index : index + 1]
         if not self.classes:
             low, high = self.transform.target
-            return f"{low + float(example.arrays()[1][0, 0]) * (high - low):.4g}"
+            return number(low + float(example.arrays()[1][0, 0]) * (high - low), 4)
         [label] = _labels(example)
         return "none" if label == NO_CLASS else self.classes[label]
 

@@ -92,8 +92,9 @@ def wires(scene: Scene, grids: list[Grid], rows: dict[int, tuple[float, float]],
         flows = scene.stage == Stage.BACK and model.recipe.hidden
         return _blame(scene.update, neuron, grids, outputs) if flows and scene.update and neuron else ""
     if not model.recipe.hidden:
-        tile = min(target, model.network.architecture.sizes[-1] - 1)
-        return _wire(_centre(last, tile), outputs[target], 0.5, f"{tile},{target}")
+        if model.network.architecture.sizes[-1] == 1:  # Where two classes share it, its weights are the second's.
+            return _wire(_centre(last, 0), outputs[max(outputs)], 0.5, f"0,{max(outputs)}")
+        return _wire(_centre(last, target), outputs[target], 0.5, f"{target},{target}")
     terms = np.nan_to_num(votes(model, activities))
     if neuron and neuron[0] == last.layer and not scene.update:
         strength = min(abs(float(activities[last.layer].a[0, neuron[1]])), 1)
