@@ -30,6 +30,7 @@ def choose(page, label, option):
     if box.evaluate("box => box.tagName") == "SELECT":
         box.select_option(label=option)
     else:
+        box.hover()  # Scrolls to it first, as a scroll would close the open list.
         box.click()
         page.get_by_role("option", name=option, exact=True).click()
 

@@ -27,7 +27,8 @@ def visit(server, browser):
 
     def visit(path="", size=(1366, 768), url=server.url, **options):
         contexts.append(browser.new_context(viewport={"width": size[0], "height": size[1]}, **options))
-        contexts[-1].on("request", lambda r: r.url.startswith((url, "blob:", "data:")) or faults.append(r.url))
+        own = (url, url.replace("127.0.0.1", "localhost"), "blob:", "data:")
+        contexts[-1].on("request", lambda request: request.url.startswith(own) or faults.append(request.url))
         contexts[-1].on("weberror", lambda failure: faults.append(failure.error))
         page = contexts[-1].new_page()
         page.goto(f"{url}/{path}")

@@ -13,6 +13,7 @@ from nncore.training.run import Trained
 from nncore.ui.charts import COLOURS, Figure, axis, figure, label, line, numbers, upright
 
 MOST_POINTS = 2000
+TRAINING, VALIDATION, PENALTY = 7, 2, 3  # Places in COLOURS: grey and green, as on the Draw page, and pink.
 ALONG = {"Epoch": "epoch", "Step": "step", "Seconds": "seconds"}
 MEASURES = {
     "Validation accuracy": "validation_accuracy",
@@ -44,8 +45,8 @@ def curves(run: Trained, measure: str) -> Figure:
     history = _thinned(run.history)
     epochs, mode = _column(history, "epoch"), "lines" if len(history) > 20 else "lines+markers"
     traces = [
-        line("Training", epochs, _column(history, f"train_{measure}"), 0, mode=mode),
-        line("Validation", epochs, _column(history, f"validation_{measure}"), 1, mode=mode),
+        line("Training", epochs, _column(history, f"train_{measure}"), TRAINING, "dash", mode=mode),
+        line("Validation", epochs, _column(history, f"validation_{measure}"), VALIDATION, mode=mode),
     ]
     per_step = history[-1].epoch / max(history[-1].step, 1)
     marks = [
@@ -67,7 +68,7 @@ def curves(run: Trained, measure: str) -> Figure:
 def cost_and_penalty(run: Trained) -> Figure:
     chart, history = curves(run, "cost"), _thinned(run.history)
     if any(point.penalty for point in history):
-        chart["data"].append(line("Penalty", _column(history, "epoch"), _column(history, "penalty"), 2, "dash"))
+        chart["data"].append(line("Penalty", _column(history, "epoch"), _column(history, "penalty"), PENALTY, "dot"))
     return chart
 
 

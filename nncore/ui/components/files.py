@@ -74,7 +74,7 @@ def plain(words: str) -> str:
 def delete_button(item: Item) -> None:
     """Its key is the item's own, so a second click can never reach another item."""
     callback = widgets.attempt(widgets.workspace().delete, item.key)
-    st.button(plain(f"Delete {item.title}"), f"delete-{item.key}", on_click=callback)
+    st.button(plain(f"Delete {item.title}"), f"delete-{item.key}", on_click=callback, wrap=True)
 
 
 def recently_deleted(*kinds: Kind) -> None:

@@ -41,7 +41,7 @@ def ramp(colour: bool = False) -> str:
 
 
 def colour_key(limit: float, what: str, colour: bool = False) -> str:
-    return f"{what} −{limit:.2g} {ramp(colour)} +{limit:.2g}"
+    return f"{what} −{limit:.2g} {ramp(colour)} +{limit:.2g}" if limit else f"{what} 0 everywhere"
 
 
 def verdict(report: GradientReport, caption: str = "", planted: bool = False) -> str:

@@ -77,4 +77,4 @@ def take_to_draw_page(recipe: Recipe) -> None:
         widgets.workspace().load_settings(recipe, "Loaded the lesson's settings. Press Train to run them.")
         widgets.go("draw")
 
-    st.button("Take these settings to the Draw page", on_click=widgets.attempt(take))
+    widgets.button("Take these settings to the Draw page", take)

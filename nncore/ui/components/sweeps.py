@@ -20,5 +20,5 @@ def progress(sweep: SweepItem) -> None:
             st.button("Cancel", f"cancel-{number}", words, attempt(workspace.cancel_sweep, number))
             return
         if sweep.state != State.FINISHED:
-            st.button("Continue", f"continue-sweep-{number}", on_click=attempt(workspace.resume_sweep, number))
+            widgets.button("Continue", lambda: workspace.resume_sweep(number), key=f"continue-sweep-{number}")
         files.delete_button(sweep)

@@ -105,6 +105,16 @@ def attempt(action: Callable[..., object], *arguments: Any, **named: Any) -> Cal
     return callback
 
 
+def button(label: str, action: Callable[[], object], **more: Any) -> None:
+    """For an action that uses a value beside it, or whose refusal is shown outside its fragment.
+
+    The click may be what ends the typing, and a callback would still act on the value from before that.
+    """
+    if st.button(label, **more):
+        attempt(action)()
+        st.rerun()
+
+
 def bound(name: str, value: object, change: Callable[[Any], None]) -> dict[str, Any]:
     """The key and callback for a widget whose value lives in the workspace. Give it that value as its default.
 

@@ -8,6 +8,8 @@ from nncore.lab.items import RunItem
 from nncore.models.model import Model
 from nncore.recipes.recipe import SETTINGS, Recipe
 
+FEW_SETTINGS = 2  # As many as fit in a run's name on a phone.
+
 # Where a form can say more than a setting's own label.
 FORM_LABELS = {
     "activation": "Kind of neuron (activation)",
@@ -109,8 +111,14 @@ def run_names(runs: Mapping[int, RunItem]) -> dict[int, str]:
 
 @lru_cache(16)
 def _telling_settings(recipes: Sequence[Recipe]) -> list[list[str]]:
-    """For each recipe: the setting that rules out most of the others, then the next, until none is left."""
+    """For each recipe: the setting that rules out most of the others, then the next, until none is left.
+
+    If only a few settings differ at all, every recipe gets them all, so that the names can be read side by side.
+    """
     texts, telling = [recipe.texts() for recipe in recipes], []
+    differing = [name for name in SETTINGS if len({each[name] for each in texts}) > 1]
+    if len(differing) <= FEW_SETTINGS:
+        return [differing] * len(recipes)
     for own in texts:
         alike, chosen = [other for other in texts if other is not own], []
         while alike:

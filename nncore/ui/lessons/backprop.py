@@ -119,7 +119,7 @@ def _walk() -> None:
         words = st.container(height=280, border=False)
         with st.container(horizontal=True):
             example, j, k = (
-                st.selectbox(name, range(count), format_func=lambda n: str(n + 1), width=120)
+                st.selectbox(name, range(count), format_func=lambda n: str(n + 1), width=98)
                 for name, count in (("Example", 5), ("Hidden unit", 5), ("Output", 3))
             )
     walk = Walk(network, inputs[example : example + 1], targets[example : example + 1], j, k)

@@ -19,8 +19,8 @@ def show() -> None:
         "That tells cats from ships rather well, and from a mix of other things much less well."
     )
     st.latex(
-        r"a = \sigma(w \cdot x + b) \qquad \sigma' = a (1 - a) \qquad "
-        r"\frac{\partial J}{\partial w} = \frac1m \sum (a - y)\, x"
+        r"{a = \sigma(w \cdot x + b)} \qquad {\sigma' = a (1 - a)} \qquad \allowbreak "
+        r"{\frac{\partial J}{\partial w} = \frac1m \sum (a - y)\, x}"
     )
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
         data = widgets.choice(

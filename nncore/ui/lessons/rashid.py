@@ -11,18 +11,17 @@ RULES = {"rashid": "Rashid's rule", "none": "The true gradient"}
 
 def show() -> None:
     st.header(TITLE)
+    st.markdown(
+        "Tariq Rashid's network has no biases, and learns from one MNIST digit at a time, in one pass. His rule "
+        "sends the error $e = a - y$ back without the output's slope, so it is not the gradient of his squared "
+        "error, and fails the check in the first layer. It learns about equally well."
+    )
     with st.container(horizontal=True, gap="medium"):
         pad = st.container(width=280)
         with st.container(gap="xsmall"):
-            st.markdown(
-                "Tariq Rashid's network has no biases, and learns from one MNIST "
-                "digit at a time, in one pass. His rule "
-                "sends the error $e = a - y$ back without the output's slope, so it is not the gradient of his squared "
-                "error, and fails the check in the first layer. It learns about equally well."
-            )
             st.latex(
-                r"\text{his: } \delta_h = (W^{T} e)\, h (1 - h) \qquad "
-                r"\text{true: } \delta_h = \big(W^{T} [e\, a (1 - a)]\big)\, h (1 - h)"
+                r"{\text{his: } \delta_h = (W^{T} e)\, h (1 - h)} \qquad \allowbreak "
+                r"{\text{true: } \delta_h = \big(W^{T} [e\, a (1 - a)]\big)\, h (1 - h)}"
             )
             with st.container(horizontal=True, vertical_alignment="bottom"):
                 bug = widgets.choice("Update", "rashid:bug", RULES, "rashid", width=190)

@@ -81,7 +81,7 @@ def _forward(seed: int) -> None:
         + _matrix(r"\hat y", network.outputs(inputs))
         + r"\quad"
         + _matrix("y", targets)
-        + rf"\quad J = {welch.cost(network):.7f}"
+        + rf"\quad \allowbreak {{J = {welch.cost(network):.7f}}}"
     )
 
 

@@ -27,10 +27,8 @@ def show() -> None:
     widgets.tabs(views)
 
 
-def _mistake(options: list[str], key: str) -> str:
-    bug = st.selectbox("Planted mistake", options, key=key, width=240, bind="query-params")
+def _describe(bug: str) -> None:
     st.caption(MISTAKES[bug].description if bug in MISTAKES else "The backward pass as it should be.")
-    return bug
 
 
 def _check() -> None:
@@ -39,8 +37,10 @@ def _check() -> None:
     model = shown.model
     with st.container(horizontal=True, vertical_alignment="bottom"):
         words = "Mistakes in the penalty show only above 0."
-        l2 = widgets.number("λ", "check:lambda", 3.0, 0.0, 1000.0, step=1.0, format="%g", help=words, width=140)
-        bug = _mistake([NO_MISTAKE, *MISTAKES], "bug")
+        l2 = widgets.number("λ", "check:lambda", 3.0, 0.0, 1000.0, step=1.0, format="%g", help=words, width=130)
+        # It lives in the address, so that a lecture can link to one mistake.
+        bug = st.selectbox("Planted mistake", [NO_MISTAKE, *MISTAKES], key="bug", width=180, bind="query-params")
+        _describe(bug)
     limits.CHECK_WORK.check(work_per_example(model.network.architecture) / 1e9)
     if st.session_state.get("checked", [None])[0] != (model, bug, l2):
         data = workspace.data_for(model)
@@ -48,7 +48,7 @@ def _check() -> None:
         errors = widgets.worked_out(partial(errors_by_epsilon, model, data, EPSILONS), "Trying other nudges…")
         st.session_state["checked"] = (model, bug, l2), report, errors
     _, report, errors = st.session_state["checked"]
-    widgets.mount("verdict", panels.verdict(report, f"{shown.name}, {model.shape}", bug != "none"))
+    widgets.mount("verdict", panels.verdict(report, f"{shown.name}, {model.shape}", bug != NO_MISTAKE))
 
     first, second, third = st.columns(3)
     with first:
@@ -90,7 +90,8 @@ def worst(report: GradientReport, count: int = 10) -> list[dict[str, Any]]:
 def _train() -> None:
     st.markdown("A wrong gradient often still points downhill, so the curves can look fine. Only the check tells.")
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        bug = _mistake(sorted(MISTAKES, key=lambda name: name != "reshape"), "mistake")
+        bug = widgets.choice("Planted mistake", "wrong:bug", {name: name for name in MISTAKES}, "reshape", width=180)
+        _describe(bug)
     recipe = preset("zero-weights").but(initialisation="uniform", l2=1, output=MISTAKES[bug].head or "cross-entropy")
     station.side_by_side(
         {"right": ("Correct backprop", recipe), "wrong": ("With the mistake", recipe.but(bug=bug))},

@@ -103,7 +103,7 @@ def _mistakes(run: RunItem) -> None:
         st.caption(f"{chosen.sum():,} validation examples, the most confident first. Click a cell to see its own.")
         rows = answers.most_confident(chosen, GALLERY)
         captions = [
-            f"{classes[answers.truth[row]]} → {classes[answers.said[row]]} {answers.confidence[row]:.0%}"
+            f"{classes[answers.truth[row]]} → {classes[answers.said[row]]} ({answers.confidence[row]:.0%})"
             for row in rows
         ]
         if model.transform.kind == "table":

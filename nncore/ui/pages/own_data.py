@@ -78,9 +78,9 @@ def _understood(upload: Upload) -> None:
         return
     with st.container(horizontal=True):
         if upload.dataset:
-            st.button("Train on it", on_click=attempt(_accept, False), type="primary")
+            widgets.button("Train on it", lambda: _accept(with_drawings=False), type="primary")
         if summary["kind"] == "drawings" and summary["classes"] and set(summary["classes"]) <= set(DIGITS):
-            st.button("Train on it with the bundled drawings", on_click=attempt(_accept, True))
+            widgets.button("Train on it with the bundled drawings", lambda: _accept(with_drawings=True))
         asked = st.button("Ask the network on the pad")
     _answers(upload, asked)
 

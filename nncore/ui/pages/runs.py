@@ -55,7 +55,7 @@ def show() -> None:
     names = run_names(snapshot.runs)
     with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
         options, newest = {number: names[number] for number in reversed(runs)}, max(runs)
-        run = runs[widgets.choice("Run", "inspected", options, newest, width=380)]
+        run = runs[widgets.choice("Run", "inspected", options, newest, width=520)]
         _actions(run)
     widgets.messages()
     with st.container(key="deleted-runs", gap="xsmall"):
@@ -69,14 +69,14 @@ def _compare() -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         has_classes = any(run.model.classes for run in runs.values())
         measures = {name: name for name in learning.MEASURES if has_classes or "cost" in name}
-        measure = widgets.choice("Show", "measure", measures, next(iter(measures)), width=220)
-        along = widgets.choice("Against", "along", {name: name for name in learning.ALONG}, "Epoch", width=140)
-        st.space("stretch")
-        files.download("Table as CSV", "runs.csv", lambda: to_csv(_table(runs.values(), names, list(SETTINGS))))
-        files.download("Curves as CSV", "curves.csv", lambda: to_csv(_curves(runs.values(), names)))
+        measure = widgets.choice("Show", "measure", measures, next(iter(measures)), width=190)
+        along = widgets.choice("Against", "along", {name: name for name in learning.ALONG}, "Epoch", width=120)
     place = st.container()
     ticked = _tickable_table(runs, names, [number for number in snapshot.choices.get("ticked", []) if number in runs])
-    st.caption("Tick rows to choose the curves; otherwise the last eight are shown. Click a heading to sort.")
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        files.download("Table as CSV", "runs.csv", lambda: to_csv(_table(runs.values(), names, list(SETTINGS))))
+        files.download("Curves as CSV", "curves.csv", lambda: to_csv(_curves(runs.values(), names)))
+        st.caption("Tick rows to choose the curves; otherwise the last eight are shown. Click a heading to sort.")
     shown = ticked or list(runs)[-USUALLY_PLOTTED:]
     with place:  # Without the untrained start, which would squash the differences.
         histories = {names[number]: runs[number].history[1:] for number in shown}
@@ -95,11 +95,13 @@ def _tickable_table(runs: dict[int, RunItem], names: dict[int, str], ticked: lis
         state["table-holds"] = numbers, chosen
         widgets.workspace().choose("ticked", chosen)
 
-    formats = {title: "percent" if "accuracy" in title else "%.4g" for title in (*learning.MEASURES, "Seconds")}
+    share = st.column_config.NumberColumn(format="percent", step=0.0001)  # The step gives every row two decimals.
+    cost, seconds = (st.column_config.NumberColumn(format=style) for style in ("%.4g", "%.2f"))
+    columns = {title: share if "accuracy" in title else cost for title in learning.MEASURES} | {"Seconds": seconds}
     differing = [name for name in SETTINGS if len({run.recipe[name] for run in runs.values()}) > 1]
     st.dataframe(
         _table(runs.values(), names, differing),
-        column_config={title: st.column_config.NumberColumn(format=style) for title, style in formats.items()},
+        column_config=columns,
         on_select=attempt(tick),
         selection_default={"selection": {"rows": [numbers.index(number) for number in ticked]}},
         key=key,

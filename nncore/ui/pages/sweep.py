@@ -1,6 +1,7 @@
 """Try many settings at once."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -26,8 +27,6 @@ SUGGESTED = {
     "hidden": "10, 25, 50",
     "train-size": "300, 3000, 30000",
 }
-
-
 SCALES = {"list": "A list", "lin": "Even steps", "log": "Even ratios (log)"}
 
 
@@ -82,11 +81,9 @@ def _form(base: Recipe) -> None:
     st.html(markup.text(_fixed_in_words(base, names), "lab-caption"))
     with widgets.problems_shown():
         recipes = plan(base, vary, seeds, draws)
-        if st.button(f"Start {len(recipes)} runs", "start", type="primary", width="stretch"):
-            widgets.workspace().sweep(
-                recipes, names
-            )  # Not as a callback, which might run before that of a value just typed.
-            st.rerun()
+        label = f"Start {len(recipes)} {'run' if len(recipes) == 1 else 'runs'}"
+        start = partial(widgets.workspace().sweep, recipes, names)
+        widgets.button(label, start, key="start", type="primary", width="stretch")
 
 
 def _fixed_in_words(recipe: Recipe, varied: Sequence[str]) -> str:
@@ -157,9 +154,8 @@ def _best(choice: sweeps.Choice, sweep: SweepItem) -> None:
     best = "Best" if sweep.state == State.FINISHED else "Best so far"
     widgets.notice(f"{best}: {settings_in_words(choice.recipe, sweep.varied)}. {said('validation')}")
     with st.container(horizontal=True):
-        if st.button("Adopt it", type="primary", help="Make these your settings, and train them on the Draw page."):
-            widgets.attempt(widgets.train_and_watch, choice.recipe)()
-            st.rerun()
+        words = "Make these your settings, and train them on the Draw page."
+        widgets.button("Adopt it", partial(widgets.train_and_watch, choice.recipe), type="primary", help=words)
         if st.button("Show the test score"):
             st.session_state["tested"] = sweep.number, choice.recipe
     if st.session_state.get("tested") == (sweep.number, choice.recipe):

@@ -3,8 +3,9 @@ export default function ({ data, parentElement, setTriggerValue }) {
   const { html, slots = {} } = JSON.parse(data);
   const host = parentElement.querySelector(".lab") ?? parentElement.appendChild(document.createElement("div"));
   host.className = "lab";
-  host.tell = (value) => setTriggerValue("event", value);
+  const tell = (value) => setTriggerValue("event", value);
+  host.tell ??= tell;
   if (!host.source) host.innerHTML = html;
   host.source = html;
-  import(`${location.origin}/lab/static/lab.js`).then((lab) => lab.mounted(host, slots));
+  import(`${location.origin}/lab/static/lab.js`).then((lab) => lab.mounted(host, slots, tell));
 }

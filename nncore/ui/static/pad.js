@@ -4,13 +4,13 @@
 import { ink } from "./ink.js";
 
 const SIDE = 280;
-const MOVED = 4; // A pointer that has not gone this far may be a resting thumb.
+const MOVED = 12; // A touch that has not gone this far may be a resting thumb, which is never quite still.
 const TAP = 300; // Milliseconds. A touch that is shorter makes a dot.
 
 class Pad extends HTMLElement {
   connectedCallback() {
     const { signal } = (this.listeners = new AbortController());
-    this.waiting = new Map(); // Pointers that are down, but have not moved yet.
+    this.waiting = new Map(); // Touches that are down, but have not gone far yet.
     this.addEventListener("pointerdown", (event) => this.press(event), { signal });
     this.addEventListener("pointermove", (event) => this.move(event), { signal });
     for (const name of ["pointerup", "pointercancel"]) this.addEventListener(name, (event) => this.lift(event), { signal });
@@ -58,24 +58,27 @@ class Pad extends HTMLElement {
   }
 
   press(event) {
-    if (event.button) return;
+    if (event.button || ink.penDown) return;
     this.setPointerCapture(event.pointerId);
-    this.waiting.set(event.pointerId, { point: this.point(event), time: event.timeStamp });
+    this.waiting.set(event.pointerId, { points: [this.point(event)], time: event.timeStamp });
+    if (event.pointerType !== "touch") this.begin(event.pointerId);
   }
 
   move(event) {
     const point = this.point(event);
-    const start = this.waiting.get(event.pointerId)?.point;
-    if (!ink.penDown && start && Math.hypot(point[0] - start[0], point[1] - start[1]) >= MOVED) this.begin(event.pointerId);
-    if (!ink.penDown || event.pointerId !== this.pen) return;
-    this.extend(point);
-    ink.report(false);
+    const points = this.waiting.get(event.pointerId)?.points;
+    if (points) {
+      points.push(point);
+      if (Math.hypot(point[0] - points[0][0], point[1] - points[0][1]) >= MOVED) this.begin(event.pointerId);
+    } else if (ink.penDown && event.pointerId === this.pen) {
+      this.extend(point);
+      ink.report(false);
+    }
   }
 
   lift(event) {
     const still = this.waiting.get(event.pointerId);
-    const tapped = still && event.type === "pointerup" && (event.pointerType !== "touch" || event.timeStamp - still.time < TAP);
-    if (tapped && !ink.penDown) this.begin(event.pointerId);
+    if (still && event.type === "pointerup" && event.timeStamp - still.time < TAP) this.begin(event.pointerId);
     this.waiting.delete(event.pointerId);
     if (!ink.penDown || event.pointerId !== this.pen) return;
     this.endStroke();
@@ -87,8 +90,9 @@ class Pad extends HTMLElement {
     (ink.gestures ??= []).push([]);
     ink.penDown = true;
     this.pen = pointer;
-    this.extend(this.waiting.get(pointer).point);
-    this.waiting.delete(pointer);
+    for (const point of this.waiting.get(pointer).points) this.extend(point);
+    this.waiting.clear(); // Whatever else is down is resting.
+    ink.report(false);
   }
 
   // Ink exists only on the pad: a stroke ends at the edge, and a new one begins where the pen comes back.
