@@ -8,29 +8,28 @@ from nncore.engine.backprop import gradient_of
 from nncore.gradients.mistakes import MISTAKES
 from nncore.gradients.student import course_problem, places
 from tests import samples as s
-from tests.browser.actions import answers, choose, click, download, draw, enter, plotted, says, upload
+from tests.browser.actions import answers, choose, click, download, draw, enter, plotted, says, train, upload
 
 QUICK = "?data=mnist&train-size=3000&epochs=3"
 SHADY = "<b>[x](http://example.invalid)<img src=http://example.invalid/x>"
 
 
-def trained(page, number):
-    click(page, "Flat out", "radio")
-    click(page, "Train")
-    says(page, f"Run {number} finished")
+def reaches(page, station, least):
+    """Waits until the accuracy on new examples, of a lesson's run, is above a share."""
+    status = page.locator(f"[data-station={station}] .status").element_handle()
+    page.wait_for_function(f"status => status.innerText.match(/([\\d.]+)% right/)?.[1] > {100 * least}", arg=status)
+    expect(page.locator(f"[data-station={station}] .accuracy .line.validation")).to_be_attached()
 
 
 def test_comparing_runs(visit):
     page = visit(QUICK)
     draw(page, s.THREE)
-    trained(page, 1)
-    click(page, "Settings")
-    enter(page, "Hidden layers", "9")
-    page.keyboard.press("Escape")
-    click(page, "Train")
-    says(page, "Run 2 finished")
+    train(page, 1)
+    enter(page, "Hidden neurons", "9")
+    train(page, 2)
     click(page, "Runs", "link")
-    assert [each["name"] for each in plotted(page, "overlay")] == ["Run 1: Hidden layers 25", "Run 2: Hidden layers 9"]
+    names = [each["name"] for each in plotted(page, "overlay")]
+    assert names == ["Run 1: Hidden neurons 25", "Run 2: Hidden neurons 9"]
     enter(page, "Name", "=" + SHADY[:50])
     plotted(page, "overlay", "data[1].name.includes('&lt;b&gt;')")
     assert download(page, "Curves as CSV").read_text().count("\n") > 8
@@ -38,7 +37,7 @@ def test_comparing_runs(visit):
     click(page, "History", "tab")
     answers(page, "3")
     page.get_by_role("slider").press("Home")
-    says(page, "Run 2 at step 0,")
+    says(page, "(Run 2 at step 0)")
     click(page, "Mistakes", "tab")
     plotted(page, "confusion")
     cells = page.locator("lab-slot[name=confusion] .nsewdrag")
@@ -56,8 +55,7 @@ def test_comparing_runs(visit):
     says(page, "Run 3 finished")
     click(page, "Runs", "link")
     plotted(page, "overlay", "data.length === 3")
-    page.get_by_role("button", name="Delete").click()
-    page.get_by_role("button", name="for good").click()
+    click(page, "Delete Run 3")
     plotted(page, "overlay", "data.length === 2")
 
 
@@ -65,7 +63,7 @@ def test_the_homework(visit):
     page = visit(QUICK)
     click(page, "Sweep", "link")
     enter(page, "Learning rate values", "0.02, 1000")
-    enter(page, "λ values", "0, 4")
+    enter(page, "Penalty λ values", "0, 4")
     click(page, "Start 12 runs")
     says(page, "12 of 12 runs, finished")
     plotted(page, "sweep-1", "layout.annotations.length === 2")
@@ -90,8 +88,8 @@ def test_own_data_and_the_workspace(visit):
     upload(page, "bad.mat", b"MATLAB 5.0 and then nothing")
     says(page, "bad.mat is damaged")
     click(page, "Train on it")
-    says(page, "This network reads numbers")
-    click(page, "Flat out", "radio")
+    expect(page.get_by_label("hours", exact=True)).to_be_visible()
+    choose(page, "Speed", "Fastest")
     says(page, "Run 1 finished")
     click(page, "Files", "link")
     click(page, "Workspace", "tab")
@@ -109,7 +107,7 @@ def test_own_data_and_the_workspace(visit):
 def test_the_course_weights_read_the_pad(visit, shared):
     page = visit("files?view=Networks")
     upload(page, "ex4weights.mat", (shared / "files/ex4weights.mat").read_bytes())
-    says(page, "On the pad: ex4weights.mat, 400-25-10")
+    says(page, "On the pad: ex4weights.mat, with 400 pixels, 25 hidden neurons, 10 outputs")
     click(page, "Draw", "link")
     draw(page, s.SEVEN)
     answers(page, "7")
@@ -123,8 +121,8 @@ def test_the_gradient_lab(visit):
     assert len(plotted(page, "epsilon")) == 2
     click(page, "Learn with a mistake", "tab")
     click(page, "Train both")
-    plotted(page, "wrong-accuracy", "data[1]?.y.at(-1) > 0.85")
-    says(page, "Likely mistake: reshape")
+    reaches(page, "wrong", 0.85)
+    expect(page.locator("[data-station=wrong] .verdict")).to_contain_text(MISTAKES["reshape"].description)
     click(page, "Check my gradient", "tab")
     mine = gradient_of(*course_problem(), MISTAKES["wrong-sign"].backward)[places("F")]
     page.get_by_label("Your gradient").fill("\n".join(f"{value:.4f}" for value in mine))
@@ -135,17 +133,18 @@ def test_the_gradient_lab(visit):
 @pytest.mark.parametrize(("lesson", "least"), [("ng", 0.85), ("rashid", 0.9), ("neuron", 0.7)])
 def test_a_lesson_learns_live(visit, lesson, least):
     page = visit(lesson)
-    click(page, "Train")
-    plotted(page, f"{lesson}-accuracy", f"data[1]?.y.at(-1) > {least}")
+    click(page, "Train from scratch")
+    reaches(page, lesson, least)
     if lesson == "rashid":
         draw(page, s.THREE)
         answers(page, "3")
     if lesson == "neuron":
         click(page, "Pause")
+        says(page, "pictures that it never saw")
         upload(page, "sea.png", s.encoded(s.picture([], paper=(90, 150, 250))))
-        expect(page.get_by_test_id("picture-prediction")).to_have_text("not a cat")
+        expect(page.get_by_test_id("prediction")).to_have_text("not a cat")
     click(page, "Take these settings to the Draw page")
-    expect(page).to_have_url(re.compile(r"/\?.*data=" + {"neuron": "cats"}.get(lesson, lesson)))
+    expect(page.get_by_label("Data", exact=True)).to_have_value({"neuron": "cats"}.get(lesson, lesson))
 
 
 def test_the_small_lessons(visit):
@@ -169,5 +168,8 @@ def test_the_small_lessons(visit):
     expect(page.locator(".lab-diagram").get_by_text("δ")).to_have_count(8)
     click(page, "Zero or random start", "tab")
     click(page, "Train both")
-    plotted(page, "random-accuracy", "data[1]?.y.at(-1) > 0.8")
-    assert max(plotted(page, "zero-accuracy")[1]["y"]) < 0.5
+    reaches(page, "random", 0.8)
+    click(page, "Runs", "link")
+    zero, _ = plotted(page, "overlay", "data.length === 2")
+    assert zero["name"].endswith("zero")
+    assert max(zero["y"]) < 0.5

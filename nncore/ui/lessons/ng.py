@@ -25,7 +25,7 @@ def show() -> None:
         "at λ = 10: the tiles turn from noise to strokes, and the gap between training and validation narrows."
     )
     st.latex(
-        r"J = \frac1m \sum_{i,k} \big[-y_{ik} \log a_{ik} - (1 - y_{ik}) \log (1 - a_{ik})\big] "
+        r"J = \frac1m \sum_{i,k} \big[{-y_{ik} \log a_{ik}} - {(1 - y_{ik}) \log (1 - a_{ik})}\big] "
         r"+ \frac{\lambda}{2m} \sum w^2"
     )
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
