@@ -87,7 +87,8 @@ class Intake:
 
 def _short(name: str) -> str:
     """The page drops the spaces around a setting's value, and would then not find the data."""
-    return name[-LONGEST_NAME:].strip() or "unnamed"
+    name = name.strip() or "unnamed"
+    return name if len(name) <= LONGEST_NAME else "…" + name[1 - LONGEST_NAME :]
 
 
 def _folders(upload: Upload | None) -> set[Path]:

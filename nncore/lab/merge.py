@@ -143,7 +143,8 @@ def _message(added: dict[Key, Key], back: list[Key], total: int, data_names: dic
     counts = Counter(key.kind for key in [*added, *back])
     parts = [f"{count} {_NOUNS.get(kind, kind)}{'' if count == 1 else 's'}" for kind, count in counts.items()]
     parts += ["the settings"] if settings_too else []
-    sentences = [f"Restored {', '.join(parts)}." if parts else "All of that is here already."]
+    listed = " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
+    sentences = [f"Restored {listed}." if parts else "All of that is here already."]
     if parts and (same := total - counts.total()):
         sentences.append(f"{same} more {'was' if same == 1 else 'were'} here already.")
     moves = [

@@ -1,13 +1,14 @@
 """What a worker's report makes of a run."""
 
-import contextlib
 from dataclasses import replace
 from pathlib import Path
 
+from nncore.engine.arrays import Array
 from nncore.engine.network import Network
 from nncore.lab import moments
 from nncore.lab.items import RunItem
 from nncore.lab.tasks import Report
+from nncore.training.progress import Point
 
 MOST_POINTS = 4000  # Past this, a run's older points are thinned out.
 
@@ -23,11 +24,11 @@ def after_turn(run: RunItem, report: Report, moments_file: Path) -> RunItem:
         history = tuple(sorted((*history, point)))
     if len(history) > MOST_POINTS and not report.outcome:
         history = history[: MOST_POINTS // 2 : 2] + history[MOST_POINTS // 2 :]
+    if not run.history and point.step > 0:  # The first turn has already taken steps from the starting weights.
+        past = _with_moment(past, report.points[0], run.model.network.parameters, moments_file)
     due = report.outcome or moments.is_due(len(past), point.step / report.steps, parameters.nbytes)
     if due and (not past or point.step > past[-1].step):
-        with contextlib.suppress(OSError):  # On a full disk the run goes on without this moment.
-            moments.write_moment(moments_file, len(past), parameters)
-            past = (*past, point)
+        past = _with_moment(past, point, parameters, moments_file)
     network = Network(run.model.network.architecture, parameters)
     return replace(
         run,
@@ -38,3 +39,11 @@ def after_turn(run: RunItem, report: Report, moments_file: Path) -> RunItem:
         moments=past,
         checkpoint=report.checkpoint,
     )
+
+
+def _with_moment(past: tuple[Point, ...], point: Point, parameters: Array, file: Path) -> tuple[Point, ...]:
+    try:
+        moments.write_moment(file, len(past), parameters)
+    except OSError:  # On a full disk the run goes on without this moment.
+        return past
+    return (*past, point)

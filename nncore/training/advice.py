@@ -24,7 +24,7 @@ REMARKS = {
     "The gradient check shows where.",
     "symmetry": "All hidden units are still identical: equal weights get equal gradients. Start from random weights.",
     "rate-too-high": "The learning rate looks too high: the cost jumps about instead of settling.",
-    "rate-too-low": "The learning rate looks too low: the cost was still falling slowly when the run ended.",
+    "rate-too-low": "The cost was still falling when the run ended. Train for longer, or raise the learning rate.",
     "overfitting": "Overfitting: the network does much better on its training examples than on new ones. "
     "Try more data, more λ or early stopping.",
     "too-much-lambda": "Underfitting: λ holds the weights too small to fit even the training examples. Lower it.",

@@ -245,7 +245,7 @@ def test_a_sweep_keeps_its_form_and_outlasts_its_data(visit):
     assert [row["data"][-11:] for row in rows] == ["*marks*.csv"] * 2
     click(page, "Adopt it")
     says(page, "is not here")
-    says(page, "Not varied: Data mnist")
+    says(page, "Not varied: Data MNIST digits")
     button(page, "Delete Sweep 1").dblclick(delay=150)
     says(page, "Deleted Sweep 1.")
     click(page, "Undo")

@@ -44,7 +44,7 @@ def test_the_lab_fills_up_and_lets_go_of_those_who_have_left_but_keeps_their_wor
         lab.enter("a")
     assert lab.workspace("a") is not first
     assert lab.workspace("a").snapshot.runs[number].state == "paused"
-    assert restore(open_space(), download(lab.workspace("a"))) == "Restored 1 run, the settings."
+    assert restore(open_space(), download(lab.workspace("a"))) == "Restored 1 run and the settings."
     assert lab.enter(OWNER).snapshot.runs == {}
 
 

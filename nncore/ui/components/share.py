@@ -40,5 +40,5 @@ def share(address: str, settings: Recipe | None, run: RunItem | None) -> str:
     file = markup.attributes(href=f"data:application/toml,{quote(recipe_toml(recipe))}", download="recipe.toml")
     links.append(markup.row([f'<a class="button" {file}>Recipe file</a>', markup.text(note, "quiet")]))
     return markup.row(
-        [markup.row(links, "stack"), _copyable("The same in Python", recipe_python(recipe), 4)], "sharing"
+        [markup.row(links, "stack"), _copyable("The same in Python", recipe_python(recipe), 6)], "sharing"
     )

@@ -21,6 +21,7 @@ FORM_LABELS = {
     "patience": "Stop early after (patience)",
     "augmentation": "Bend the pictures (augmentation)",
     "dropout": "Neurons that sit out (dropout)",
+    "smoothing": "Keep the tiles smooth (smoothing)",
     "label-noise": "Random labels (label noise)",
     "seed": "Random seed",
 }
@@ -86,7 +87,10 @@ def value_text(recipe: Recipe, name: str) -> str:
 
 def settings_in_words(recipe: Recipe, names: Iterable[str]) -> str:
     """Such as "Hidden neurons 100, Epochs 5"."""
-    return ", ".join(f"{SETTINGS[name].label} {value_text(recipe, name)}" for name in names)
+    values = {name: value_text(recipe, name) for name in names}
+    if "data" in values:
+        values["data"] = CHOICES["data"].get(recipe.data, recipe.data)
+    return ", ".join(f"{SETTINGS[name].label} {value}" for name, value in values.items())
 
 
 def shape_in_words(model: Model) -> str:

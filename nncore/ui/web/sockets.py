@@ -46,9 +46,10 @@ async def live(socket: WebSocket) -> None:
     tab, poking = Tab(workspace, f"{scheme}://{socket.url.netloc}", on_news), asyncio.create_task(poke())
     workspace.keeper.listeners.add(on_news)
     try:
-        with contextlib.suppress(WebSocketDisconnect, msgspec.DecodeError, InputError, KeyError):
+        with contextlib.suppress(WebSocketDisconnect, msgspec.DecodeError, InputError):
             while True:
-                request = msgspec.json.decode(await socket.receive_text(), type=Request)
+                message = await socket.receive()  # One that is no text, such as the last, is no request either.
+                request = msgspec.json.decode(message.get("text") or "", type=Request)
                 if current.lab().enter(visitor, request.visible) is not workspace:
                     break
                 answered.clear()
