@@ -14,6 +14,7 @@ Strokes = list[Array]
 Rng = np.random.Generator
 
 SKELETONS = tomllib.loads(Path(__file__).with_name("skeletons.toml").read_text())
+SCRIBBLE_LENGTH = 3.2  # In sizes of the drawing. A shorter line is too often a fair 2, 6 or 8.
 
 
 def curve(points: Array) -> Array:
@@ -88,6 +89,62 @@ def scribble(rng: Rng) -> Strokes:
     angle = np.linspace(0, rng.uniform(2.5, 6) * 2 * np.pi, 150)  # A spiral, or a row of loops.
     radius = np.linspace(rng.uniform(0, 30), 40, 150)
     return [np.column_stack([radius * np.cos(angle) + angle * rng.uniform(0, 5), radius * np.sin(angle)])]
+
+
+def smooth_scribble(rng: Rng) -> Strokes:
+    """A line that swings about without corners. Most are upright like digits, as those are the hard ones to refuse."""
+    while True:
+        line = _wandering_line(rng) * (rng.uniform(0.35, 1.1), 1)
+        if np.hypot(*np.diff(line, axis=0).T).sum() > SCRIBBLE_LENGTH * np.ptp(line, axis=0).max():
+            return [line]
+
+
+def _wandering_line(rng: Rng) -> Array:
+    kind = rng.integers(3)
+    if kind == 0:  # Through random points.
+        return curve(rng.uniform(0, 100, (rng.integers(6, 12), 2)))
+    if kind == 1:  # Round and round a centre, now near it and now far.
+        count = rng.integers(6, 14)
+        angle, radius = rng.normal(rng.choice([-1.5, 1.5]), 0.9, count).cumsum(), rng.uniform(10, 50, count)
+        return curve(np.column_stack([radius * np.cos(angle), radius * np.sin(angle)]))
+    turns = rng.normal(rng.normal(0, 0.08), 0.2, rng.integers(5, 14))  # At one speed, steering at random.
+    heading = rng.uniform(0, 2 * np.pi) + CubicSpline(np.linspace(0, 100, len(turns)), turns)(np.arange(100)).cumsum()
+    return np.column_stack([np.cos(heading), np.sin(heading)]).cumsum(axis=0)
+
+
+def touching(left: Strokes, right: Strokes, rng: Rng) -> Strokes:
+    """Two characters of about unit height, the second slid in from the right until they meet or overlap a little."""
+    right = [stroke * rng.uniform(0.85, 1.15) + (0, rng.normal(0, 0.06)) for stroke in right]
+    across, down = (np.concatenate(left)[:, None] - np.concatenate(right)).T
+    level = np.abs(down) <= np.abs(down).min() + 0.06
+    shift = across[level].max() + rng.uniform(-0.1, 0.08)
+    return [*left, *(stroke + np.array([shift, 0]) for stroke in right)]
+
+
+def with_a_mouse(strokes: Strokes, rng: Rng) -> Strokes:
+    """A mouse is steered from the wrist: the line tilts, drifts off course, and goes in straight, often level runs."""
+    points = np.concatenate(strokes)
+    size, turn = np.ptp(points, axis=0).max(), rng.normal(0, 0.18)
+    turned = np.array([[np.cos(turn), np.sin(turn)], [-np.sin(turn), np.cos(turn)]])
+    stride, drift, stiffness = rng.integers(1, 5), rng.uniform(0, 0.05) * size, rng.uniform(0, 0.6)
+    result = []
+    for stroke in strokes:
+        corners = np.concatenate([stroke[:-1:stride], stroke[-1:]]) @ turned
+        steps = np.diff(corners, axis=0)
+        steps[np.arange(len(steps)), np.abs(steps).argmin(axis=1)] *= 1 - stiffness
+        steps += rng.normal(0, drift / np.sqrt(len(steps)), steps.shape)
+        line = np.vstack([(0, 0), steps.cumsum(axis=0)])
+        result.append(line - line.mean(axis=0) + corners.mean(axis=0))
+    return result
+
+
+def reproportioned(strokes: Strokes, rng: Rng) -> Strokes:
+    """The top grows at the cost of the bottom, or the other way round, so that loops come in all sizes."""
+    points = np.concatenate(strokes)
+    centre, size = (points.max(axis=0) + points.min(axis=0)) / 2, np.ptp(points, axis=0).max()
+    widen, lower, stretch = rng.normal(0, (0.4, 0.25, 0.15))
+    units = [((stroke - centre) / size).T for stroke in strokes]
+    return [np.column_stack([x * np.exp(widen * y + stretch), y + lower * y**2]) for x, y in units]
 
 
 def blot(rng: Rng) -> Array:

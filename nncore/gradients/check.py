@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ from nncore.engine.network import Architecture, Network
 from nncore.gradients.fast import fast_numerical_gradient, work_per_example
 from nncore.gradients.mistakes import signatures
 from nncore.gradients.report import GradientReport
+from nncore.gradients.smoothing import NO_SMOOTHING, Smoothing
 
 FEWEST_EXAMPLES, MOST_EXAMPLES = 2, 16
 OPERATIONS = 4e8  # To aim for in one check.
@@ -32,21 +34,27 @@ def examples_to_check(architecture: Architecture) -> int:
 
 
 @np.errstate(all="ignore")
-def check(problem: Problem, analytic: Array, on_unit: Callable[[], None] | None = None) -> GradientReport:
-    """Compares the flat gradient `analytic` with the numerical one. `on_unit` may pause or end a long check."""
-    numerical = fast_numerical_gradient(*problem, on_unit=on_unit)
+def check(
+    problem: Problem, analytic: Array, on_unit: Callable[[], None] | None = None, smoothing: Smoothing = NO_SMOOTHING
+) -> GradientReport:
+    """Compares the flat gradient `analytic` with the numerical one of the problem's cost plus `smoothing`.
+
+    `on_unit` may pause or end a long check.
+    """
+    numerical_at = partial(fast_numerical_gradient, *problem, on_unit=on_unit, smoothing=smoothing)
+    numerical = numerical_at(EPSILON)
     report = GradientReport(problem.network.architecture, analytic, numerical)
     if report.passed:
         return report
-    return diagnosed(problem, replace(report, slack=_numerical_error(problem, numerical, on_unit)))
+    return diagnosed(problem, replace(report, slack=_numerical_error(problem, numerical, numerical_at(EPSILON / 2))))
 
 
-def _numerical_error(problem: Problem, numerical: Array, on_unit: Callable[[], None] | None) -> Array:
+def _numerical_error(problem: Problem, numerical: Array, at_half_epsilon: Array) -> Array:
     """With enormous weights the numerical gradient is itself inexact, and backprop must not be blamed for that.
 
     The error shows in how far it moves when epsilon is halved, and in the cost's own rounding.
     """
-    error = np.nan_to_num(np.abs(numerical - fast_numerical_gradient(*problem, EPSILON / 2, on_unit=on_unit)))
+    error = np.nan_to_num(np.abs(numerical - at_half_epsilon))
     for weights, biases in problem.network.architecture.split(error):
         largest = max(weights.max(), biases.max(initial=0))
         weights[:] = biases[:] = 4 * largest

@@ -14,6 +14,7 @@ from nncore.engine.arrays import Array, Batch
 from nncore.engine.backprop import weight_penalty
 from nncore.engine.gradcheck import EPSILON
 from nncore.engine.network import Activity, Architecture, Network
+from nncore.gradients.smoothing import NO_SMOOTHING, Smoothing
 
 FUNCTION_COST = 50  # An activation or a cost takes about as long as this many multiplications.
 
@@ -25,6 +26,7 @@ def fast_numerical_gradient(
     epsilon: float = EPSILON,
     first_layer: int = 0,
     on_unit: Callable[[], None] | None = None,
+    smoothing: Smoothing = NO_SMOOTHING,
 ) -> Array:
     """Central differences for every parameter. NaN where a nudge crosses a kink, and below `first_layer`."""
     architecture = network.architecture
@@ -53,6 +55,8 @@ def fast_numerical_gradient(
 
         weights = network.layers[index].weights
         dw += (weight_penalty(weights + epsilon, decay) - weight_penalty(weights - epsilon, decay)) / (2 * epsilon)
+        if index == 0 and smoothing.strength:
+            dw += _smoothing_differences(smoothing, weights, epsilon) / (2 * epsilon)
     return gradient
 
 
@@ -64,6 +68,17 @@ def work_per_example(architecture: Architecture) -> int:
         rest = FUNCTION_COST * sum(later) + sum(inputs * units for inputs, units in pairwise(later))
         total += 4 * sizes[index - 1] * sizes[index] * rest  # Two nudges, and a multiplication comes with an addition.
     return total
+
+
+def _smoothing_differences(smoothing: Smoothing, weights: Array, epsilon: float) -> Array:
+    """That penalty with each weight nudged up, less that with it nudged down. Only its own four pairs change."""
+    tiles = smoothing.tiles(weights)
+    framed = np.pad(tiles, ((0, 0), (1, 1), (1, 1)), constant_values=np.nan)  # Past the edge there is no neighbour.
+    total = np.zeros_like(tiles)
+    for neighbour in (framed[:, :-2, 1:-1], framed[:, 2:, 1:-1], framed[:, 1:-1, :-2], framed[:, 1:-1, 2:]):
+        up, down = (smoothing.pair_penalty(tiles + nudge - neighbour) for nudge in (epsilon, -epsilon))
+        total += np.where(np.isnan(neighbour), 0, up - down)
+    return total.reshape(weights.shape)
 
 
 def _without_inputs(activity: Activity, rows: Array) -> Activity:

@@ -14,6 +14,7 @@ from nncore.models.formats import READY_MADE, ready_made
 from nncore.models.model import Model
 from nncore.recipes.recipe import Recipe
 from nncore.training.progress import Point
+from nncore.training.ready_made import ready_made_history
 from nncore.training.states import State
 
 T = TypeVar("T", bound=Item)
@@ -39,6 +40,8 @@ class Shown(NamedTuple):
     @property
     def history(self) -> Sequence[Point]:
         """The curves of its training, if they are known."""
+        if self.key and self.key.kind == Kind.READY_MADE:
+            return ready_made_history(READY_MADE[self.key.number])
         return self.run.history if self.run else ()
 
 

@@ -1,5 +1,6 @@
 """The gradient check of a model, with or without a planted mistake."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -14,6 +15,7 @@ from nncore.engine.network import Architecture, Network
 from nncore.gradients.check import Problem, check, examples_to_check
 from nncore.gradients.mistakes import MISTAKES, NO_MISTAKE, backward_with
 from nncore.gradients.report import GradientReport
+from nncore.gradients.smoothing import Smoothing
 from nncore.models.model import Model
 from nncore.recipes.recipe import SETTINGS
 
@@ -44,9 +46,18 @@ def problem_for(
 
 @np.errstate(all="ignore")
 def check_gradient(
-    model: Model, bug: str = NO_MISTAKE, l2: float | None = None, dataset: Dataset | None = None
+    model: Model,
+    bug: str = NO_MISTAKE,
+    l2: float | None = None,
+    dataset: Dataset | None = None,
+    *,
+    on_unit: Callable[[], None] | None = None,
 ) -> GradientReport:
-    """Backprop against central differences, for every weight. `bug` plants a mistake; `l2` replaces the model's λ."""
+    """Backprop against central differences, for every weight. `bug` plants a mistake; `l2` replaces the model's λ.
+
+    `on_unit` may pause or end a long check.
+    """
     bug = SETTINGS["bug"].parse(bug)
     problem = problem_for(model, dataset, l2, bug)
-    return check(problem, backprop.gradient_of(*problem, backward_with(bug)))
+    smoothing = Smoothing(model.recipe.smoothing / len(problem.batch.x), model.transform.shape)
+    return check(problem, backprop.gradient_of(*problem, smoothing.added_to(backward_with(bug))), on_unit, smoothing)

@@ -23,7 +23,7 @@ PRESETS = {
     "default": Preset("Default", Recipe(), "Train it, and watch shapes appear in the hidden neurons within seconds."),
     "classic": Preset(
         "The classic, as ready-made",
-        Recipe(epochs=600, augmentation=0.3, l2=2, batch_size=256, learning_rate=0.02),
+        Recipe(epochs=500, augmentation=0.3, l2=0.5, smoothing=18, batch_size=256, learning_rate=0.01),
         "This is how the ready-made classic was trained. It takes a few minutes.",
     ),
     "wide": Preset(
@@ -33,12 +33,13 @@ PRESETS = {
             activation="relu",
             initialisation="he",
             learning_rate=0.002,
-            l2=1.5,
+            l2=0.7,
+            smoothing=3,
             batch_size=256,
-            epochs=200,
-            augmentation=1.2,
+            epochs=28,
+            augmentation=0.8,
         ),
-        "This is how the ready-made wide network was trained. It takes about ten minutes.",
+        "This is how the ready-made wide network was trained. It takes a minute or two.",
     ),
     "rate-too-high": Preset(
         "Rate too high", _SMALL.but(learning_rate=15), "Train it, and watch the cost jump about: each step overshoots."

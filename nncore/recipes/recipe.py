@@ -141,6 +141,12 @@ class Recipe:
         "The share of training labels that are replaced at random. Validation and test labels stay true.",
         high=1,
     )
+    smoothing: float = _setting(
+        0.0,
+        "Smoothing",
+        "A penalty like λ, but on differences between the weights of neighbouring pixels. It clears away speckle.",
+        high=limits.LARGEST_LAMBDA,
+    )
 
     def __post_init__(self) -> None:
         for setting in SETTINGS.values():

@@ -64,6 +64,8 @@ def check_recipe(recipe: Recipe, dataset: Dataset) -> None:
         limit.check(architecture.count)
     if recipe.augmentation and dataset.transform.kind == "table":
         raise InputError("Augmentation bends pictures, but this data is a table; set it to 0.")
+    if recipe.smoothing and dataset.transform.kind == "table":
+        raise InputError("Smoothing compares neighbouring pixels, but this data is a table; set it to 0.")
     if recipe.dropout and not recipe.hidden:
         raise InputError("Dropout leaves out hidden units, but this network has none; set it to 0.")
     if recipe.label_noise and not dataset.classes:

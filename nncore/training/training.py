@@ -16,6 +16,7 @@ from nncore.engine.network import Network
 from nncore.engine.optimizers import OPTIMIZERS, SCHEDULES
 from nncore.gradients.check import Problem, check, examples_to_check
 from nncore.gradients.mistakes import backward_with
+from nncore.gradients.smoothing import Smoothing
 from nncore.models.scoring import score
 from nncore.recipes.recipe import Recipe
 from nncore.threads import one_thread
@@ -70,7 +71,8 @@ class Training:
         self._batches = Batches(train, recipe, network, dataset.transform.shape)
         self.steps = recipe.epochs * self._batches.per_epoch
         self._steps_between_reviews = epochs_between_reviews(recipe) * self._batches.per_epoch
-        self._backward = backward_with(recipe.bug)
+        self._smoothing = Smoothing(recipe.smoothing / len(train), dataset.transform.shape)
+        self._backward = self._smoothing.added_to(backward_with(recipe.bug))
         self._optimizer = None if recipe.uses_scipy else OPTIMIZERS[recipe.optimizer](self.network.parameters)
         self._measured: Progress | None = None
 
@@ -104,7 +106,7 @@ class Training:
                 self.seconds,
                 *score(self.network, self._sample(), self._classify),
                 *score(self.network, self._validation(), self._classify),
-                backprop.penalty(self.network, self._decay(self.step - 1)),
+                backprop.penalty(self.network, self._decay(self.step - 1)) + self._smoothing.penalty(self.network),
             )
             self._measured = Progress(point, self.network.parameters.copy())
             if self._measured.is_finite or self.step == 0:
@@ -150,9 +152,9 @@ class Training:
         return min(end for end in (self.step + length, review, self.next_look, self.steps, *changes) if end > self.step)
 
     def _cost_and_gradient(self, network: Network, batch: LargeBatch, decay: float) -> tuple[float, Array]:
-        return cost_and_gradient(
-            network, batch, decay, self._backward, partial(self._call_watcher, self._watcher.within_step)
-        )
+        on_chunk = partial(self._call_watcher, self._watcher.within_step)
+        cost, gradient = cost_and_gradient(network, batch, decay, self._backward, on_chunk)
+        return cost + self._smoothing.penalty(network), gradient
 
     def _gradient_in_chunks(self, network: Network, batch: LargeBatch, decay: float) -> Array:
         return self._cost_and_gradient(network, batch, decay)[1]
@@ -192,7 +194,7 @@ class Training:
         count = examples_to_check(self.network.architecture)
         batch = Batch(x[:count].astype(np.float64), y[:count].astype(np.float64))
         problem = Problem(self.network.copy(np.float64), batch, self._decay(self.step))
-        return check(problem, backprop.gradient_of(*problem, self._backward)).passed
+        return check(problem, backprop.gradient_of(*problem, self._backward), smoothing=self._smoothing).passed
 
     def _lambda_is_set_now(self) -> bool:
         return any(change.step == self.step and change.setting == "lambda" for change in self.recipe.changes)

@@ -5,6 +5,7 @@ import pytest
 
 import nncore
 from nncore.models.scoring import score
+from tests.models.non_digits import smooth_scribbles, touching_pairs
 
 SETS = ("pendigits.jsonl.gz", "digilets.jsonl.gz", "paint.npz")
 
@@ -30,6 +31,22 @@ def test_real_drawings(shared, models, name, mean, each):
         assert sum(row[digit] for row in rows) / sum(sum(row.values()) for row in rows) >= each
     assert np.average([r["recognised"] for r in results], weights=[r["examples"] for r in results]) >= 0.97
     assert nncore.evaluate(models[name], shared / "drawings/letters.jsonl.gz")["recognised"] <= 0.1
+
+
+@pytest.mark.parametrize(("name", "least"), [("classic", 0.89), ("wide", 0.94)])
+def test_mouse_drawings(shared, models, name, least):
+    assert nncore.evaluate(models[name], shared / "files/mouse")["accuracy"] >= least
+
+
+@pytest.mark.parametrize("name", ["classic", "wide"])
+def test_most_smooth_scribbles_are_refused(models, name):
+    assert np.mean([nncore.predict(models[name], strokes)[0].recognised for strokes in smooth_scribbles(500)]) <= 0.19
+
+
+@pytest.mark.parametrize("name", ["classic", "wide"])
+def test_touching_digits_are_seldom_misread(models, name):
+    readings = [(number, nncore.predict(models[name], strokes)[0]) for number, strokes in touching_pairs()]
+    assert np.mean([reading.recognised and reading.label != number for number, reading in readings]) <= 0.12
 
 
 def test_photos(shared, classic):
