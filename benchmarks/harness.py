@@ -68,9 +68,9 @@ def browser() -> Iterator[Browser]:
         yield playwright.chromium.launch(executable_path=installed_browser(), args=QUIET.split())
 
 
-def draw(page: Page, strokes: Strokes, pause: float = 0.0, lift: bool = True) -> None:
+def draw(page: Page, strokes: Strokes, pause: float = 0.0, lift: bool = True, pad: str = "lab-pad") -> None:
     """The points are on a pad of 280 by 280, whatever its size on the screen."""
-    canvas = page.locator("lab-pad")
+    canvas = page.locator(pad)
     canvas.scroll_into_view_if_needed()
     box = canvas.bounding_box()
     assert box is not None

@@ -23,6 +23,7 @@ APPS = {
     ),
     "plain app": (PLAIN, f"document.querySelector('[data-testid=stText]') && {_CANVAS}"),
 }
+PADS = {"ours": "lab-pad", "plain app": "canvas.upper-canvas"}
 STATUS = "document.querySelector('.status').textContent"
 # Notes when the pen lifts, and when the answer changes. For ours, only a reply to a lifted pen counts.
 WATCH = """
@@ -63,13 +64,14 @@ def _open(browser: Browser, url: str, app: str = "ours") -> Page:
     return page
 
 
-def _pen_up(page: Page, count: int = 40) -> list[float]:
+def _pen_up(page: Page, count: int = 40, app: str = "ours") -> list[float]:
     rng = np.random.default_rng(0)
     page.evaluate("times.answers = []; times.lifted = 0")
     for done in range(count):
         if done % 3 == 0 and page.locator(".clear").count():  # As many strokes as a digit has.
             page.evaluate("document.querySelector('.clear').click()")
-        harness.draw(page, [np.linspace(rng.uniform(40, 240, 2), rng.uniform(40, 240, 2), 6).tolist()], 0.008)
+        stroke = np.linspace(rng.uniform(40, 240, 2), rng.uniform(40, 240, 2), 6).tolist()
+        harness.draw(page, [stroke], 0.008, pad=PADS[app])
         page.wait_for_function(f"times.answers.length > {done}", polling=50)
         time.sleep(0.1)
     return list(page.evaluate("times.answers"))
@@ -174,7 +176,7 @@ def measure() -> Iterator[Row]:
             with harness.server(command) as server:
                 page = _open(browser, server.url, app)
                 time.sleep(3)
-                pen_up = float(np.median(_pen_up(page)))
+                pen_up = float(np.median(_pen_up(page, app=app)))
                 page.context.close()
             found[app] = {"Pen-up to answer, median": pen_up} | _arrivals(browser, app)
         yield from (
