@@ -6,21 +6,18 @@ from dataclasses import replace
 from typing import TypedDict, get_args
 
 import numpy as np
-from PIL import Image
 
 from nncore import limits
 from nncore.data.bundled import TEST, VALIDATION
-from nncore.data.dataset import DIGITS, Dataset, Part, assemble, natural_order, stratified_order
+from nncore.data.dataset import Dataset, Part, assemble, natural_order, stratified_order
+from nncore.data.framing import picture_transform, picture_values
 from nncore.data.readers.contents import UNSPLIT, Contents, Hints
 from nncore.data.targets import best_class, one_hot
 from nncore.engine.arrays import Array
 from nncore.errors import InputError
 from nncore.files import reading
-from nncore.ink.drawing import glyphs_of
 from nncore.ink.transform import CENTRED, Transform
 
-GLYPH_SIZED = 32  # A picture no larger than this, in a data set, is taken to be one framed character.
-PHOTO_SIDE = 34
 REPEATS = 200  # Examples added to a bundled set count up to this many times; once, they would be lost in it.
 
 
@@ -79,20 +76,7 @@ def values_for(contents: Contents, transform: Transform) -> tuple[Array, list[in
     ones = [1] * len(contents)
     if contents.is_table or transform.kind == "table":
         return transform.of_table(_columns_for(contents, transform)), ones
-    values = contents.values
-    if transform.kind == "photo":
-        if values is not None and contents.shape == transform.shape:
-            return values, ones
-        return np.array([transform.of_photo(_picture(contents, row)) for row in range(len(contents))]), ones
-    if values is not None and len(contents.shape) == 2 and max(contents.shape) <= GLYPH_SIZED:
-        values = 255 - values if np.median(values[:100]) > 127 else values
-        inked = values.max(axis=1) > values.min(axis=1)
-        values = values if inked.all() else values[inked]
-        if (transform.kind, transform.shape) != ("mnist", contents.shape):
-            values = transform.of_glyphs(values.clip(0, 255).astype(np.uint8).reshape(-1, *contents.shape))
-        return values, inked.astype(int).tolist()
-    rows = [transform.of_glyphs(glyphs_of(contents.drawing(row))) for row in range(len(contents))]
-    return np.concatenate(rows), [len(row) for row in rows]
+    return picture_values(contents, transform)
 
 
 def _one_each(contents: Contents, transform: Transform) -> Array:
@@ -102,13 +86,6 @@ def _one_each(contents: Contents, transform: Transform) -> Array:
         return values
     padded = np.concatenate([values, np.zeros((1, transform.features), values.dtype)])
     return padded[np.where(counts, np.cumsum(counts) - counts, -1)]
-
-
-def _picture(contents: Contents, row: int) -> Image.Image:
-    picture = contents.drawing(row)
-    if not isinstance(picture, Image.Image):
-        raise InputError("This network reads photos, not strokes.")
-    return picture
 
 
 def _columns_for(contents: Contents, transform: Transform) -> Array:
@@ -163,18 +140,7 @@ def _transform(contents: Contents, classes: tuple[str, ...], train: Array, hints
         assert contents.values is not None
         mean, scale = _mean_and_spread(contents.values[train])
         return Transform("table", contents.shape, 1, 0, contents.columns, tuple(mean.tolist()), tuple(scale.tolist()))
-    sample = [contents.drawing(row) for row in train[:30]]
-    pictures = [picture for picture in sample if isinstance(picture, Image.Image)]
-    if hints.frame == "centred" or not pictures:
-        return CENTRED
-    if hints.frame == "auto" and classes:
-        if len(contents.shape) == 2 and max(contents.shape) <= GLYPH_SIZED and _look_drawn(pictures):
-            return Transform("mnist", contents.shape, gain=1 / 255)
-        if _look_drawn(pictures) or (contents.values is None and set(classes) == set(DIGITS)):
-            return CENTRED
-    small = contents.shape and max(contents.shape) <= 64
-    planes = () if all(picture.mode == "L" for picture in pictures) else (3,)
-    return Transform("photo", contents.shape if small else (*planes, PHOTO_SIDE, PHOTO_SIDE), gain=1 / 255, offset=-0.5)
+    return picture_transform(contents, classes, train, hints)
 
 
 def _mean_and_spread(rows: Array) -> tuple[Array, Array]:
@@ -185,12 +151,6 @@ def _mean_and_spread(rows: Array) -> tuple[Array, Array]:
     mean, spread = scaled.mean(axis=0, dtype=np.float64), scaled.std(axis=0, dtype=np.float64)
     constant = rows.min(axis=0) == rows.max(axis=0)
     return mean * largest, np.where(constant, 1, spread * largest)
-
-
-def _look_drawn(pictures: list[Image.Image]) -> bool:
-    """Drawings are mostly bare paper."""
-    greys = [np.asarray(picture.convert("L"), int) for picture in pictures]
-    return bool(np.mean([np.mean(np.abs(grey - np.median(grey)) < 20) for grey in greys]) > 0.66)
 
 
 class DataSummary(TypedDict):

@@ -10,7 +10,9 @@ import numpy as np
 
 from nncore import limits
 from nncore.data.bundled import TEST, VALIDATION
-from nncore.data.readers.contents import UNSPLIT, Contents, Hints, as_labels, check_size, from_pictures, from_rows
+from nncore.data.readers.contents import UNSPLIT, Contents, Hints, check_size
+from nncore.data.readers.labels import as_labels
+from nncore.data.readers.pixels import from_pictures, from_rows
 from nncore.engine.arrays import Array
 from nncore.errors import InputError
 from nncore.files import decode, open_zip

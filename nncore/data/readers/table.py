@@ -6,7 +6,9 @@ import numpy as np
 
 from nncore import limits
 from nncore.data.dataset import natural_order
-from nncore.data.readers.contents import Contents, Hints, as_labels, check_size, from_rows, is_classes, picture_shape
+from nncore.data.readers.contents import Contents, Hints, check_size
+from nncore.data.readers.labels import as_labels, is_classes
+from nncore.data.readers.pixels import from_rows, picture_shape
 from nncore.data.readers.text import Sheet, read_sheet
 from nncore.engine.arrays import Array
 from nncore.errors import AmbiguousLabel, InputError

@@ -8,7 +8,7 @@ import numpy as np
 from nncore import limits
 from nncore.data.dataset import DIGITS
 from nncore.data.readers.arrays import Arrays
-from nncore.data.readers.contents import picture_shape
+from nncore.data.readers.pixels import picture_shape
 from nncore.engine.activations import sigmoid
 from nncore.engine.arrays import Array
 from nncore.errors import InputError
