@@ -5,9 +5,10 @@ from nncore.data.sources import load_dataset
 from nncore.errors import InputError
 from nncore.gradients.student import check_functions, check_numbers
 from nncore.models.checking import check_gradient
+from nncore.models.evaluation import evaluate
 from nncore.models.formats import load_model, save_model
 from nncore.models.model import Model
-from nncore.models.prediction import Reading, evaluate, predict
+from nncore.models.prediction import Reading, predict
 from nncore.models.teaching import Taught, teach
 from nncore.recipes.presets import preset
 from nncore.recipes.recipe import Recipe

@@ -2,19 +2,22 @@
 
 import io
 import os
+import re
 import secrets
 import zipfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import msgspec
 
 from nncore import limits
-from nncore.errors import InputError
+from nncore.errors import InputError, NeedsCorrection
 
 # Numbers give a detector little to go on, so it chooses among what spreadsheets and editors save.
-_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "cp1252"]
+_ENCODINGS = ["utf_16", "utf_16_le", "cp1252"]
+# Any bytes can pass for Windows-1252. But in a Western language, no word is all accents, or has four in a row.
+_GARBLED = re.compile(r"[^\0-\x7f]{4}|(?<![A-Za-z\x80-\uffff])[^\0-\x7f\xa0€£°²³µ½]{2,}(?![A-Za-z\x80-\uffff])")
 
 PathLike = str | os.PathLike[str]
 
@@ -47,6 +50,9 @@ def reading(name: str, kind: str = "") -> Iterator[None]:
     """Parsers fail on damaged files in ways that none of them lists, so any failure is put down to the file."""
     try:
         yield
+    except NeedsCorrection as error:
+        cause = error.cause if name in error.cause else f"{name}: {error.cause}"
+        raise NeedsCorrection(cause, error.correction, error.candidates) from None
     except InputError as error:
         raise type(error)(str(error) if name in str(error) else f"{name}: {error}") from None
     except MemoryError:
@@ -111,9 +117,17 @@ def write_bytes(path: PathLike, data: bytes) -> None:
 
 
 def decode(data: bytes) -> str:
+    """Valid UTF-8 is never taken for anything else."""
+    with suppress(UnicodeDecodeError):
+        if b"\0" not in data[:8]:  # UTF-16 has zeros from the start.
+            return data.decode("utf-8-sig")
     from charset_normalizer import from_bytes
 
-    text = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1.0).best()
-    if text is None:
+    match = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1.0).best()
+    if match is None and b"\0" in data:
         raise InputError("This is neither text nor a kind of file that Digit Lab reads.")
-    return str(text)
+    if match is None or (match.encoding == "cp1252" and _GARBLED.search(str(match))):
+        raise InputError(
+            "Its text is in an encoding that cannot be told for sure; save it as UTF-8 (in Excel, CSV UTF-8)."
+        )
+    return str(match)

@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from nncore.cli import checking, reading, training
-from nncore.errors import InputError
+from nncore.errors import InputError, NeedsCorrection
 
 home_option = click.option(
     "--home",
@@ -55,12 +55,24 @@ for command in (
     digitlab.add_command(command)
 
 
+def _in_words(error: InputError | click.ClickException) -> str:
+    if isinstance(error, click.ClickException):
+        return error.format_message()
+    if not isinstance(error, NeedsCorrection):
+        return str(error)
+    flag = "--" + error.correction.replace("_", "-")
+    if not error.candidates:
+        return f"{error.cause}; give it with {flag}."
+    choices = (name if name.isalnum() else f'"{name}"' for name in error.candidates)
+    return f"{error.cause}; say which with {flag} {' or '.join(choices)}."
+
+
 def main() -> None:
     """Every failure that is the input's fault ends in one line and a non-zero exit."""
     try:
         sys.exit(digitlab.main(prog_name="digitlab", standalone_mode=False))
     except (InputError, click.ClickException) as error:
-        message = error.format_message() if isinstance(error, click.ClickException) else str(error)
+        message = _in_words(error)
         click.echo("Error: " + "".join(c if c.isprintable() else " " for c in message), err=True)
         sys.exit(2)
     except click.Abort:

@@ -7,26 +7,52 @@ from typing import Any, get_args
 import click
 import msgspec
 
-from nncore.data.readers.contents import Frame, Layout, Target
-from nncore.models.formats import DEFAULT_MODEL
+from nncore.data.readers.contents import Frame, Header, Layout, Target, ZeroLabel
+from nncore.models.formats import DEFAULT_MODEL, load_model
+from nncore.models.formats.students import CHOICES
+from nncore.models.model import Model
 
 Command = Callable[..., Any]
 
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON, one object a line.")
-model = click.option(
-    "--model",
-    default=DEFAULT_MODEL,
-    metavar="NAME|FILE",
-    help="classic, wide, a model file or the course's .mat weights.  [default: classic]",
-)
+
+_CONVENTIONS = {
+    "layout": "For your own weights: how their pixels run.",
+    "zero": "For your own weights: which output is the digit 0.",
+    "scale": "For your own weights: the range of their pixels.",
+    "activation": "For your own weights: their hidden units.",
+}
 
 _HINTS: dict[str, dict[str, Any]] = {
     "label_column": {"help": "The label's column: a name, a number from 1, first, last or none."},
     "target": {"type": click.Choice(get_args(Target)), "help": "Whether the labels are classes or a number."},
     "layout": {"type": click.Choice(get_args(Layout)), "help": "Pixels row by row, column by column, or not pixels."},
+    "zero_label": {"type": click.Choice(get_args(ZeroLabel)), "help": "The label that means the digit 0."},
     "frame": {"type": click.Choice(get_args(Frame)), "help": "Centre pictures as drawn characters, or only resize."},
+    "header": {"type": click.Choice(get_args(Header)), "help": "Whether a table's first row holds its columns' names."},
+    "ignore": {"metavar": "COLUMNS", "help": "Columns to leave out, such as name,alive."},
+    "keep": {"metavar": "COLUMNS", "help": "Columns to use as inputs although they look like row numbers."},
     "holdout": {"type": float, "help": "The share of a file for validation, and again for test.  [default: 0.15]"},
 }
+
+
+def model(command: Command) -> Command:
+    """Options that name a network, and correct how someone's own weights are understood."""
+    for name, explanation in reversed(_CONVENTIONS.items()):
+        option = click.option(f"--model-{name}", type=click.Choice(CHOICES[name]), help=explanation)
+        command = option(command)
+    explanation = "classic, wide, a saved network, or your own weights as .npz or .mat.  [default: classic]"
+    return click.option("--model", default=DEFAULT_MODEL, metavar="NAME|FILE", help=explanation)(command)
+
+
+def take_model(source: str, options: dict[str, Any]) -> Model:
+    """Loads it under the corrections among `options`, and tells what was found out about it."""
+    loaded = load_model(
+        source, **{name: given for name in _CONVENTIONS if (given := options.pop(f"model_{name}", None))}
+    )
+    for note in loaded.notes:
+        click.echo(plain("", note), err=True)
+    return loaded
 
 
 def hints(command: Command) -> Command:

@@ -27,6 +27,7 @@ class Dataset:
     train: Examples
     validation: Examples
     test: Examples
+    notes: tuple[str, ...] = ()  # How its file was understood.
 
 
 def assemble(

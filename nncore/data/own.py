@@ -11,7 +11,9 @@ from nncore import limits
 from nncore.data.bundled import TEST, VALIDATION
 from nncore.data.dataset import Dataset, Part, assemble, natural_order, stratified_order
 from nncore.data.framing import picture_transform, picture_values
+from nncore.data.readers.cells import gaps_in
 from nncore.data.readers.contents import UNSPLIT, Contents, Hints
+from nncore.data.readers.labels import spelt_as
 from nncore.data.targets import best_class, one_hot
 from nncore.engine.arrays import Array
 from nncore.errors import InputError
@@ -28,7 +30,7 @@ class Untrainable(InputError):  # noqa: N818
 def to_dataset(contents: Contents, hints: Hints) -> Dataset:
     """Splits a file's examples, and fits a transform to the training part."""
     with reading(contents.name):
-        labels = labels_of(contents)
+        contents, labels = labelled(contents)
         classes = _classes(labels)
         if len(contents) < 3 or len(classes) == 1:
             way_out = "" if contents.is_table else f"; to add these to the bundled ones, use drawings+{contents.name}"
@@ -45,13 +47,15 @@ def to_dataset(contents: Contents, hints: Hints) -> Dataset:
             low, high = float(labels[splits[0]].min()), float(labels[splits[0]].max())
             transform = replace(transform, target=(low, high if high > low else low + max(abs(low), 1)))
             targets = ((labels - low) / (transform.target[1] - low)).astype(dtype)[:, None]
-        return assemble(contents.name, classes, transform, values, targets, splits)
+        dataset = assemble(contents.name, classes, transform, values, targets, splits)
+        return replace(dataset, notes=tuple(notes_on(contents)))
 
 
 def extended(base: Dataset, contents: Contents) -> Dataset:
     """A bundled set with a file's examples added to its training part."""
     with reading(contents.name):
-        labels = labels_of(contents)
+        contents, labels = labelled(contents)
+        labels = spelt_as(labels, base.classes) if labels.dtype.kind == "U" else labels
         if unknown := set(labels.tolist()) - set(base.classes):
             raise InputError(f"{base.name} has no class {str(min(unknown))[:30]!r}.")
         values = np.concatenate([base.train.values, _one_each(contents, base.transform)])
@@ -61,14 +65,34 @@ def extended(base: Dataset, contents: Contents) -> Dataset:
         [base.train.rows, np.repeat(added, max(min(REPEATS, len(base.train) // 20 // len(added)), 1))]
     )
     splits = [rows[stratified_order(best_class(targets[rows]))], base.validation.rows, base.test.rows]
-    return assemble(f"{base.name}+{contents.name}", base.classes, base.transform, values, targets, splits)
+    dataset = assemble(f"{base.name}+{contents.name}", base.classes, base.transform, values, targets, splits)
+    return replace(dataset, notes=tuple(notes_on(contents)))
 
 
-def labels_of(contents: Contents) -> Array:
-    """One for each example, or else an error that says that they are missing."""
-    if contents.labels is None:
+def labelled(contents: Contents) -> tuple[Contents, Array]:
+    """The examples that have a label, and their labels."""
+    if contents.labels is None or gaps_in(contents.labels).all():
         raise Untrainable(f"{contents.name} can be predicted, but not trained on or scored: its labels are missing.")
-    return contents.labels
+    known = np.flatnonzero(~gaps_in(contents.labels))
+    if unlabelled := len(contents) - len(known):
+        note = f"Left out {unlabelled:,} {'row that has' if unlabelled == 1 else 'rows that have'} no label."
+        return replace(contents.only(known), notes=[*contents.notes, note]), contents.labels[known]
+    return contents, contents.labels
+
+
+def notes_on(contents: Contents, with_label: bool = True) -> list[str]:
+    """All that was decided about a file: which column is its label, and what was left out, filled or turned."""
+    notes = [f"The label is {contents.label_column}."] if with_label and contents.label_column else []
+    notes += contents.notes
+    if contents.is_table and contents.values is not None and (gaps := np.isnan(contents.values).sum(axis=0)).any():
+        counts = {
+            name.partition("=")[0]: count for name, count in zip(contents.columns, gaps.tolist(), strict=False) if count
+        }
+        where = ", ".join(f"{count:,} in {name}" for name, count in list(counts.items())[:10]) + (
+            "…" if len(counts) > 10 else ""
+        )
+        notes.append(f"Filled missing cells with the average of the training rows: {where}.")
+    return notes
 
 
 def values_for(contents: Contents, transform: Transform) -> tuple[Array, list[int]]:
@@ -89,16 +113,10 @@ def _one_each(contents: Contents, transform: Transform) -> Array:
 
 
 def _columns_for(contents: Contents, transform: Transform) -> Array:
-    """Columns are matched by name where names are given, and otherwise by position."""
+    """The reader has matched a table's named columns to the network's. Plain arrays go by position."""
     if contents.values is None or transform.kind != "table":
         has, wants = ("a table", "pictures") if contents.is_table else ("pictures", "a table")
         raise InputError(f"{contents.name} holds {has}, but the network reads {wants}.")
-    place = {name.lower(): index for index, name in enumerate(contents.columns)}
-    worded = {name.partition("=")[0] for name in place if "=" in name}
-    wanted = [name.lower() for name in transform.columns]
-    if wanted and all(name in place or name.partition("=")[0] in worded for name in wanted):
-        padded = np.column_stack([contents.values, np.zeros(len(contents))])  # For a word that never occurs here.
-        return padded[:, [place.get(name, -1) for name in wanted]].astype(contents.values.dtype)
     if contents.values.shape[1] != transform.features:
         raise InputError(
             f"{contents.name} has {contents.values.shape[1]} inputs, but the network takes {transform.features}."
@@ -139,18 +157,22 @@ def _transform(contents: Contents, classes: tuple[str, ...], train: Array, hints
     if contents.is_table:
         assert contents.values is not None
         mean, scale = _mean_and_spread(contents.values[train])
-        return Transform("table", contents.shape, 1, 0, contents.columns, tuple(mean.tolist()), tuple(scale.tolist()))
+        columns, label = contents.columns, contents.label_column or ""
+        return Transform(
+            "table", contents.shape, 1, 0, columns, tuple(mean.tolist()), tuple(scale.tolist()), label=label
+        )
     return picture_transform(contents, classes, train, hints)
 
 
 def _mean_and_spread(rows: Array) -> tuple[Array, Array]:
     """Of each column. It is scaled to ±1 first, or the squares of very large or very small numbers would be lost."""
-    largest = np.abs(rows).max(axis=0)
+    rows = np.where(np.isnan(rows).all(axis=0), 0, rows)
+    largest = np.nanmax(np.abs(rows), axis=0)
     largest[largest == 0] = 1
     scaled = rows / largest
-    mean, spread = scaled.mean(axis=0, dtype=np.float64), scaled.std(axis=0, dtype=np.float64)
-    constant = rows.min(axis=0) == rows.max(axis=0)
-    return mean * largest, np.where(constant, 1, spread * largest)
+    mean, spread = np.nanmean(scaled, axis=0, dtype=np.float64), np.nanstd(scaled, axis=0, dtype=np.float64)
+    constant = spread < 100 * np.finfo(rows.dtype).eps  # All that varies is rounding.
+    return mean * largest, np.where(constant, np.maximum(largest, 1), spread * largest)
 
 
 class DataSummary(TypedDict):
@@ -170,18 +192,23 @@ class DataSummary(TypedDict):
 
 def examine(contents: Contents, hints: Hints) -> tuple[Dataset | None, DataSummary]:
     """The data set, if the file can be trained on, and what was understood, for a user to check."""
-    dataset, notes = None, contents.notes
+    dataset = None
     try:
         dataset = to_dataset(contents, hints)
+        notes = list(dataset.notes)
     except Untrainable as reason:
-        notes = [*notes, str(reason)]
+        notes = [*contents.notes, str(reason)]
         for drawing in contents.drawings:  # Nothing has opened them yet, and one may be damaged.
             drawing()
-    labels = [] if contents.labels is None or contents.labels.dtype.kind != "U" else contents.labels.tolist()
+    labels = (
+        []
+        if contents.labels is None or contents.labels.dtype.kind != "U"
+        else list(filter(None, contents.labels.tolist()))
+    )
     transform = dataset.transform if dataset else CENTRED
     return dataset, {
         "name": contents.name,
-        "examples": len(contents),
+        "examples": len(contents) - (0 if contents.labels is None else int(gaps_in(contents.labels).sum())),
         "features": math.prod(contents.shape or transform.shape),
         "kind": "table" if contents.is_table else "drawings" if transform.reads_ink else "photos",
         "shape": list(contents.shape),

@@ -6,6 +6,7 @@ from typing import Any
 
 from nncore.data.bundled import BUNDLED, CHANGED, bundled
 from nncore.data.dataset import Dataset
+from nncore.data.notes import tell
 from nncore.data.own import extended, to_dataset
 from nncore.data.readers import read_path
 from nncore.data.readers.contents import hints_from
@@ -16,7 +17,8 @@ from nncore.files import BUNDLED_PREFIX, PathLike, refuse_two_meanings
 def load_dataset(source: PathLike, **corrections: Any) -> Dataset:
     """A bundled set's name, a file or a folder; or `name+file` for a bundled set with more examples.
 
-    `corrections` say how to read a file: label_column, target, layout, frame and holdout.
+    `corrections` say how to read a file: label_column, header, ignore and the others in docs/files.md.
+    How it was read is logged, and kept in the data set's `notes`.
     """
     return dataset_named(recipe_name(source), **corrections)
 
@@ -50,5 +52,8 @@ def dataset_named(name: str, **corrections: Any) -> Dataset:
         return bundled(name)
     if is_bundled_name(name):
         base, _, extra = name.partition("+")
-        return replace(extended(bundled(base), read_path(extra, hints)), name=name)
-    return replace(to_dataset(read_path(name, hints), hints), name=name)
+        dataset = extended(bundled(base), read_path(extra, hints))
+    else:
+        dataset = to_dataset(read_path(name, hints), hints)
+    tell(name, dataset.notes)
+    return replace(dataset, name=name)

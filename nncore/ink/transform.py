@@ -2,8 +2,8 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cache
+from dataclasses import dataclass, field
+from functools import cache, cached_property
 from typing import Literal
 
 import numpy as np
@@ -34,6 +34,7 @@ class Transform:
     mean: tuple[float, ...] = ()
     scale: tuple[float, ...] = ()
     target: tuple[float, float] = (0.0, 1.0)  # The numbers that outputs of 0 and 1 stand for.
+    label: str = field(default="", compare=False)  # The name of the column that a table's labels were in.
 
     def __post_init__(self) -> None:
         planes = {"table": [1], "photo": [2, 3]}.get(self.kind, [2])
@@ -51,6 +52,11 @@ class Transform:
     @property
     def names(self) -> tuple[str, ...]:
         return self.columns or tuple(f"column {number + 1}" for number in range(self.features))
+
+    @cached_property
+    def sources(self) -> tuple[str, ...]:
+        """The columns of the table that the inputs come from. One of words gives an input column=word for each."""
+        return tuple(dict.fromkeys(name.partition("=")[0] for name in self.names))
 
     @property
     def reads_ink(self) -> bool:
@@ -77,9 +83,11 @@ class Transform:
         return np.moveaxis(np.atleast_3d(np.asarray(picture)), 2, 0).ravel()
 
     def of_table(self, rows: Array) -> Array:
-        """Standardises (examples, features). A number too far from the mean to be held becomes infinite."""
+        """Standardises (examples, features). A missing cell gets the mean; one too far from it, infinity."""
         with np.errstate(over="ignore"):
-            return ((rows - np.array(self.mean)) / np.array(self.scale)).astype(rows.dtype)
+            standard = ((rows - np.array(self.mean)) / np.array(self.scale)).astype(rows.dtype)
+        standard[np.isnan(standard)] = 0
+        return standard
 
     def inputs(self, values: Array) -> Array:
         """What the network is given for these values."""

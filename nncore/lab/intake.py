@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from nncore.data.readers.contents import Hints
-from nncore.errors import AmbiguousLabel, InputError
+from nncore.errors import InputError, NeedsCorrection
 from nncore.lab import archive, layout, uploads
 from nncore.lab.items import LONGEST_NAME, DataItem, Kind, NetworkItem
 from nncore.lab.keeper import Keeper
@@ -42,7 +42,7 @@ class Intake:
                 summary = isolated(uploads.understand, upload, folder)
                 upload = replace(upload, summary=summary, dataset=folder if summary["split"] else None)
             except InputError as problem:
-                if hints is None and not isinstance(problem, AmbiguousLabel):
+                if hints is None and not isinstance(problem, NeedsCorrection):
                     raise
                 upload = replace(upload, problem=problem)
             with self._keeper.change() as draft:

@@ -21,9 +21,10 @@ from nncore.errors import InputError
 from nncore.files import writing
 from nncore.lab.process import WorkerDied, WorkerProcess
 from nncore.lab.worker import Order, call
+from nncore.models.evaluation import Evaluation, evaluate
 from nncore.models.formats import model_from_bytes
 from nncore.models.model import Model
-from nncore.models.prediction import Evaluation, evaluate, hints_for, predict
+from nncore.models.prediction import hints_for, predict
 from nncore.spreadsheet import to_csv
 
 T = TypeVar("T")

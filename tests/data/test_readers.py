@@ -132,7 +132,7 @@ def test_damage_gives_a_sentence_or_data(digits, form, share, junk):
     [
         ("a,b,c\n1,2,0\n\n3,oops,1\n5,6,0\n7,8,1", "t.csv", r"Row 4, column 2 \(b\) holds 'oops'"),
         ("1,2,0\n#DIV/0!,4,1\n5,6,0\n7,8,1", "t.csv", "Row 2, column 1 holds '#DIV/0!'"),
-        ("1,2,0\n3,4,1\n5,6,0\n7,8", "t.csv", "Row 4, column 3 is empty"),
+        (lines([[1, *[0] * 64]] * 3 + [[2, *[0] * 60]]), "t.csv", "Row 4 lacks a pixel"),
         ("1,2,0\n3,4,1\n5,6,0,9,9\n7,8,1", "t.csv", "Row 3 has more"),
         ("1,234\t0\n5,678\t1\n", "t.tsv", "decimals or thousands"),
         (lines([[1, *[9] * 63, 2]] * 4), "t.csv", "could both be the label"),

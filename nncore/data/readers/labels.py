@@ -1,19 +1,30 @@
-"""Whether a column holds classes or a number to predict."""
+"""Whether a column holds classes or a number to predict. A missing label is "" or NaN."""
 
 import numpy as np
 
+from nncore.data.readers.cells import gaps_in
 from nncore.data.readers.contents import Hints
 from nncore.data.readers.numbers import is_whole, largest_in_columns
 from nncore.engine.arrays import Array
 from nncore.errors import InputError
+
+MOST_NUMBERED_CLASSES = 20
 
 
 def is_classes(labels: Array) -> bool:
     """Whether a column looks like classes rather than a measured number."""
     if labels.dtype.kind not in "iuf":
         return True
-    distinct = len(np.unique(labels))
-    return is_whole(labels) and distinct <= min(20, max(2, len(labels) // 2))
+    known = labels[~gaps_in(labels)]
+    return is_whole(known) and len(np.unique(known)) <= min(MOST_NUMBERED_CLASSES, max(2, len(known) // 2))
+
+
+def as_words(column: Array) -> Array:
+    """Numbers as the text that a person would write: 3, not 3.0."""
+    if column.dtype.kind not in "iuf":
+        return np.char.strip(column.astype(str))
+    distinct, where = np.unique(column, return_inverse=True)
+    return np.array(["" if np.isnan(number) else str(number + 0).removesuffix(".0") for number in distinct], str)[where]
 
 
 def as_labels(labels: Array, hints: Hints, pictures: bool) -> Array:
@@ -21,18 +32,26 @@ def as_labels(labels: Array, hints: Hints, pictures: bool) -> Array:
     if labels.dtype.kind not in "iuf":
         if hints.target == "number":
             raise InputError("The labels are text, so they cannot be a number to predict.")
-        return _one_spelling(np.char.strip(labels.astype(str)))
-    classes = is_classes(labels) or (pictures and is_whole(labels))
+        return one_spelling(as_words(labels), letters_keep_case=pictures)
+    classes = is_classes(labels) or (pictures and is_whole(labels[~gaps_in(labels)]))
     if hints.target == "number" or (hints.target == "auto" and not classes):
         largest_in_columns(labels)
         return labels.astype(np.float64)
-    whole = is_whole(labels) and largest_in_columns(labels) < 2**53
-    return (labels.astype(np.int64) if whole else labels).astype(str)
+    return as_words(labels)
 
 
-def _one_spelling(labels: Array) -> Array:
-    """Cat and cat are one class, spelt the commoner way. Single letters keep their case: A is not a."""
-    distinct, where, counts = np.unique(labels, return_inverse=True, return_counts=True)
-    keys = [name.casefold() if len(name) > 1 else name for name in distinct]
+def one_spelling(words: Array, letters_keep_case: bool = False) -> Array:
+    """Cat and cat are one word, spelt the commoner way. Of pictures, though, an A is not an a."""
+    distinct, where, counts = np.unique(words, return_inverse=True, return_counts=True)
+    keys = [word if letters_keep_case and len(word) == 1 else word.casefold() for word in distinct]
     spelling = {keys[index]: distinct[index] for index in np.argsort(counts, kind="stable")}
-    return np.array([spelling[key] for key in keys])[where]
+    return np.array([spelling[key] for key in keys], str)[where]
+
+
+def spelt_as(labels: Array, classes: tuple[str, ...]) -> Array:
+    """Each label as the class that it is, whatever its case; or as it was, if it is none of them."""
+    spelling = {name.casefold(): name for name in classes} | {name: name for name in classes}
+    distinct, where = np.unique(labels, return_inverse=True)
+    return np.array([spelling.get(label, spelling.get(label.casefold(), label)) for label in distinct.tolist()], str)[
+        where
+    ]

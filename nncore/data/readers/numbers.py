@@ -19,8 +19,8 @@ def table_type(values: Array) -> type[np.floating]:
 
 
 def largest_in_columns(values: Array) -> Array:
-    """The largest size of number in each column."""
-    largest = np.maximum(values.max(axis=0).astype(float), -values.min(axis=0).astype(float))
+    """The largest size of number in each column. Missing cells are passed over."""
+    largest = np.nan_to_num(np.fmax(np.fmax.reduce(values).astype(float), -np.fmin.reduce(values).astype(float)))
     if largest.max() > limits.LARGEST_NUMBER:
         raise InputError(f"It holds a number as large as {largest.max():.3g}; the limit is {limits.LARGEST_NUMBER:g}.")
     return largest

@@ -9,136 +9,148 @@ from itertools import islice
 
 import numpy as np
 import pandas as pd
+from clevercsv import Detector
 
 from nncore import limits
-from nncore.data.readers.contents import check_size
+from nncore.data.readers.cells import decimal_mark, is_missing, is_word, tidy_word, to_number
+from nncore.data.readers.contents import Hints, check_size
+from nncore.data.readers.heading import Heading, find_heading
 from nncore.engine.arrays import Array
 from nncore.errors import InputError
 
-_SAMPLE = 60  # Lines that decide the layout.
-_MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "?", "-"}
-_NUMBER = re.compile(r"[-+]?(\d[\d.,' ]*|[.,]\d+)([eE][-+]?\d+)?")
-_DECIMAL_COMMA = re.compile(r"[-+]?(\d*|\d{1,3}([. ']\d{3})+),\d+([eE][-+]?\d+)?")
-_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+")
+SAMPLE = 60  # Lines that decide the layout.
+SNIFFED_LINES, SNIFFED_LENGTH = 20, 1000  # Of those, what the separator is found from.
+SEPARATORS = ",;\t| "
+BLOCK_CELLS = 2_000_000
+MOST_BAD_CELLS = 20  # A column with more cells that are not numbers is one of words.
 _LINE = re.compile(r"([^\r\n]*)(?:\r\n?|\n|$)")
-_COMMENT = re.compile(r"```|#(?!N/A|[A-Z/0]+[!?])")  # But #DIV/0! is a cell.
-_TIDY = str.maketrans({"\u2212": "-", "\u00a0": " ", "\u202f": " ", "\u2019": "'", "\u200b": None})
+_PADDED = re.compile(r"[\d.]  +[-\d?]")  # Numbers that are lined up with spaces.
+
+Line = tuple[int, str]  # With its number in the file.
 
 
 @dataclass
 class Sheet:
+    """A missing cell is NaN in a column of numbers, and "" in one of words. No two names are the same."""
+
     names: list[str]
     has_header: bool
     columns: list[Array]
-    empty: list[str]  # The names of columns that were left out because they have no values.
+    rows: list[int]  # The line of the file that each is from.
+    notes: list[str]
 
 
-def read_sheet(text: str) -> Sheet:
-    lines = enumerate((match[1] for match in _LINE.finditer(text)), 1)
-    filled = ((number, line) for number, line in lines if line.strip(' \t,;|"\u00a0\ufeff\x1a'))
-    numbered = list(islice(filled, limits.ROWS.most + _SAMPLE))
+def read_sheet(text: str, hints: Hints, separator: str | None = None) -> Sheet:
+    lines = _filled_lines(text)
+    separator = separator or _separator([line for _, line in lines[:SAMPLE]])
+    if separator == " ":
+        lines = [(number, line.replace("\t", " ")) for number, line in lines]
+    sample = [_cells(line, separator) for _, line in lines[:SAMPLE]]
+    heading = find_heading(sample, hints)
+    body, notes = _body(lines, heading, separator)
+    check_size(len(body), heading.width)
+
+    decimal = decimal_mark(sample[heading.first :], separator)
+    given = [] if heading.header is None else [tidy_word(name.lstrip("# ")) for name in sample[heading.header]]
+    given += [""] * (heading.width - len(given))
+    columns, rows = _parse(body, separator, heading.width, decimal)
+    # A separator at the end of each line makes a column with neither name nor values.
+    kept = [
+        at for at, column in enumerate(columns) if given[at] or column.dtype.kind in "iu" or not pd.isna(column).all()
+    ]
+    names = _distinct_names([given[at] or f"column {at + 1}" for at in kept])
+    cleaned = [_clean(columns[at], decimal, rows, at, name) for at, name in zip(kept, names, strict=True)]
+    return Sheet(names, heading.header is not None, cleaned, rows, notes)
+
+
+def _filled_lines(text: str) -> list[Line]:
+    lines = enumerate((match[1] for match in _LINE.finditer(text.replace("\0", ""))), 1)
+    filled = (each for each in lines if each[1].strip(' \t,;|"\u00a0\ufeff\x1a') and not each[1].startswith("```"))
+    numbered = list(islice(filled, limits.ROWS.most + SAMPLE))
     if next(filled, None):
         limits.ROWS.check(max(text.count("\n"), text.count("\r")))
     if not numbered:
         raise InputError("The file has no rows.")
-    separator, sample = _split([line for _, line in numbered[:_SAMPLE]])
-    header, first = _find_start(sample)
-    body = [(number, line) for number, line in numbered[first:] if not _COMMENT.match(line)]
-    if header is not None:  # Files that were joined repeat their header.
-        body = [(number, line) for number, line in body if line != numbered[header][1]]
-    width = max(len(row) for row in sample[first if header is None else header : first + 1])
-    check_size(len(body), width)
-
-    decimal = _decimal_mark(sample[first:], separator)
-    columns = _parse(body, separator, width, decimal)
-    given = [] if header is None else [name.lstrip("# ") for name in sample[header]]
-    names = [(given[index] if index < len(given) else "") or f"column {index + 1}" for index in range(width)]
-    rows = [number for number, _ in body]
-    kept = {index: column for index, column in enumerate(columns) if not pd.isna(column).all()}
-    return Sheet(
-        [names[index] for index in kept],
-        header is not None,
-        [_clean(column, decimal, rows, index, names[index]) for index, column in kept.items()],
-        [name for index, name in enumerate(given) if name and index not in kept],
-    )
-
-
-def _is_number(cell: str) -> bool:
-    return bool(_NUMBER.fullmatch(_bare(cell)))
-
-
-def _bare(cell: str) -> str:
-    return cell.translate(_TIDY).strip(" \t'$€£%")
-
-
-def _split(lines: list[str]) -> tuple[str, list[list[str]]]:
-    """The separator that cuts the most lines into equally many cells. Commas may be decimal, so they come late."""
-    for line in lines:
+    for _, line in numbered[:SAMPLE]:
         if len(line) > limits.COLUMNS.most:
             limits.COLUMNS.check(max(*map(line.count, "\t;|,"), line.count(" ") // 20))  # Spaces also pad.
-    best: tuple[float, str, list[list[str]]] = (0, "", [])
-    for separator in "\t;|, ":
-        cut = (next(csv.reader([line.strip(" ")], delimiter=separator, skipinitialspace=True)) for line in lines)
-        try:
-            rows = [[cell.strip() for cell in row] for row in cut]
-        except csv.Error:  # A line that this separator leaves as one enormous cell.
-            continue
-        widths = Counter(len(row) for row in rows if len(row) > 1 and any(map(_is_number, row[:20])))
-        agreement = max(widths.values(), default=0)
-        glued = separator == "," and any(re.search(r",\d+ +[-\d]+,", line[:200]) for line in lines[-1:])
-        if agreement > best[0] * 1.5 and not glued:
-            best = (agreement, separator, rows)
-    if not best[0]:
-        raise InputError("No table was found: it needs rows of at least two columns, with numbers.")
-    return best[1], best[2]
+    return numbered
 
 
-def _find_start(rows: list[list[str]]) -> tuple[int | None, int]:
-    """Which row is the header, if any, and which is the first of the data. What is above them is a title."""
-    filled = [sum(map(bool, row)) for row in rows]
-    numbers = [sum(map(_is_number, row)) for row in rows]
-    usual = Counter(pair for pair in zip(filled[::-1], numbers[::-1], strict=True) if pair[1]).most_common(1)[0][0]
-    first = next(
-        index
-        for index, row in enumerate(rows)
-        if filled[index] > max(1, usual[0] / 2)
-        and numbers[index] >= usual[1] / 2
-        and not (_counts_up(row) and index + 1 < len(rows))
-        and not _COMMENT.match(row[0])
-    )
-    above = [index for index in range(first) if filled[index] >= max(2, usual[0] - 1)]
-    # Of a title, the names and a row of units, the names are the first full row.
-    return next((index for index in above if filled[index] >= filled[above[-1]]), None), first
+def _separator(lines: list[str]) -> str:
+    """From the later lines, which lie below any title."""
+    later = [line.strip(" ")[:SNIFFED_LENGTH] for line in lines[len(lines) // 3 :][-SNIFFED_LINES:]]
+    if all(_PADDED.search(line) for line in later):
+        return " "
+    dialect = Detector().detect("\n".join(later), delimiters=list(SEPARATORS))
+    return dialect.delimiter if dialect and dialect.delimiter else ","
 
 
-def _counts_up(row: list[str]) -> bool:
-    """Whether a row is the header 0, 1, 2, ... that pandas gives to columns without names."""
-    numbers = [cell for cell in row if cell.isdigit()]
-    starts = (0, 1) if len(numbers) > 8 else (0,) if len(numbers) > 2 else ()
-    return len(numbers) >= len(row) - 2 and any(numbers == [str(n + k) for n in range(len(numbers))] for k in starts)
+def _cells(line: str, separator: str) -> list[str]:
+    try:
+        return [
+            cell.strip() for cell in next(csv.reader([line.strip(" ")], delimiter=separator, skipinitialspace=True))
+        ]
+    except csv.Error:  # The separator leaves it as one enormous cell.
+        return [line]
 
 
-def _decimal_mark(rows: list[list[str]], separator: str) -> str:
-    cells = [_bare(cell) for row in rows for cell in row if "," in cell or "." in cell]
-    commas = [cell for cell in cells if _DECIMAL_COMMA.fullmatch(cell)]
-    if any(not _THOUSANDS.fullmatch(cell) for cell in commas):
-        return ","
-    if commas and separator != "," and not any("." in cell and _is_number(cell) for cell in cells):
-        if separator == ";":  # Semicolons are chosen because the comma is the decimal mark.
-            return ","
-        raise InputError(f"In {commas[0]} the comma could mark decimals or thousands; save the numbers without it.")
-    return "."
+def _body(lines: list[Line], heading: Heading, separator: str) -> tuple[list[Line], list[str]]:
+    """The rows of data, and a note of any others that might have been."""
+
+    def is_comment(line: str) -> bool:
+        """#ff0000 can be a word in the first column, and #DIV/0! is a spreadsheet's error."""
+        if not line.startswith("#") or re.match(r"#(N/A|[A-Z/0]+[!?])", line):
+            return False
+        return not heading.starts_with_words or line[1:2] == " " or line.count(separator) < heading.width - 1
+
+    names = None if heading.header is None else lines[heading.header][1]  # Files that were joined repeat them.
+    below = [(number, line) for number, line in lines[heading.first :] if line != names]
+    body = [(number, line) for number, line in below if not is_comment(line)]
+    notes = []
+    if above := heading.first - (heading.header is not None):
+        notes.append(f"Left out {above:,} {'line' if above == 1 else 'lines'} above the table.")
+    if comments := len(below) - len(body):
+        notes.append(f"Left out {comments:,} {'comment' if comments == 1 else 'comments'} starting with #.")
+    if not body:
+        raise InputError("No table was found: there are no rows of data.")
+    return body, notes
 
 
-def _parse(body: list[tuple[int, str]], separator: str, width: int, decimal: str) -> list[Array]:
-    """In blocks, each narrowed at once: pandas would hold MNIST's pixels in eight bytes each."""
-    blocks, size = [], max(2_000_000 // width, 100)
+def _distinct_names(names: list[str]) -> list[str]:
+    """An input that stands for a word is called column=word, so a column's own name must have no equals sign."""
+    seen: Counter[str] = Counter()
+    distinct = []
+    for name in (name.replace("=", "＝") for name in names):
+        seen[name] += 1
+        distinct.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
+    return distinct
+
+
+def _whole_rows(body: list[Line]) -> list[Line]:
+    """A cell in quotation marks can run over several lines."""
+    rows: list[Line] = []
+    is_open = False
+    for number, line in body:
+        if is_open:
+            rows[-1] = rows[-1][0], f"{rows[-1][1]} {line}"
+            is_open = line.count('"') % 2 == 0
+        else:
+            rows.append((number, line))
+            is_open = line.count('"') % 2 == 1 and re.search(r'(^|[,;\t| ])"[^"]*(""[^"]*)*$', line) is not None
+    return rows
+
+
+def _parse(body: list[Line], separator: str, width: int, decimal: str) -> tuple[list[Array], list[int]]:
+    """The columns, and each row's line. In blocks, each narrowed at once: pandas gives every pixel eight bytes."""
+    body, blocks, size = _whole_rows(body), [], max(BLOCK_CELLS // width, 100)
     for start in range(0, len(body), size):
         part = body[start : start + size]
-        lines = "".join(line.strip(" ") + "\n" for _, line in part)
+        # The first line names one spare column, which catches long rows.
+        lines = separator.join(map(str, range(width + 1))) + "\n" + "".join(line.strip(" ") + "\n" for _, line in part)
         try:
             frame = pd.read_csv(
-                io.StringIO("0" + (separator + "0") * width + "\n" + lines),  # One spare column catches long rows.
+                io.StringIO(lines),
                 sep=separator,
                 decimal="." if separator == "," else decimal,
                 skipinitialspace=True,
@@ -146,9 +158,7 @@ def _parse(body: list[tuple[int, str]], separator: str, width: int, decimal: str
                 na_values=[""],
                 low_memory=False,
                 index_col=False,
-                on_bad_lines="error",
-                header=0,
-                usecols=range(width + 1),
+                usecols=lambda _: True,
             )
         except pd.errors.ParserError:
             raise InputError(f"A quotation mark at or after row {part[0][0]} is never closed.") from None
@@ -156,40 +166,48 @@ def _parse(body: list[tuple[int, str]], separator: str, width: int, decimal: str
         if (long := np.flatnonzero(pd.notna(columns.pop()))).size:
             raise InputError(f"Row {part[long[0]][0]} has more than the {width} cells of the rows above it.")
         blocks.append([_narrowed(column, len(body) * width) for column in columns])
-    return [np.concatenate(parts) for parts in zip(*blocks, strict=True)]
+    return [_joined(parts) for parts in zip(*blocks, strict=True)], [number for number, _ in body]
+
+
+def _joined(parts: tuple[Array, ...]) -> Array:
+    mixed = len({part.dtype.kind == "b" for part in parts}) > 1  # True must not turn into 1 in some blocks only.
+    return np.concatenate(parts, dtype=object if mixed else None)
 
 
 def _narrowed(column: Array, cells: int) -> Array:
     if column.dtype.kind == "i" and column.min() >= 0 and column.max() <= 255:
         return column.astype(np.uint8)
-    return column.astype(np.float32) if column.dtype.kind == "f" and cells > 1_000_000 else column
+    if column.dtype.kind == "f" and cells > 1_000_000 and 1e-30 < np.nan_to_num(np.abs(column)).max() < 1e7:
+        return column.astype(np.float32)
+    return column
 
 
 def _clean(column: Array, decimal: str, rows: list[int], index: int, name: str) -> Array:
     """A column is numbers if most of its cells are, and words otherwise. A cell that does not fit is named."""
-    if column.dtype.kind in "iuf":
-        cells, bad = column, ~np.isfinite(column)
+    if column.dtype.kind in "iu":
+        return column
+    if column.dtype.kind == "f":
+        cells, bad = column, np.isinf(column)
     else:
-        cells = np.array(["" if pd.isna(cell) else str(cell).strip() for cell in column], object)
+        cells = np.array(["" if pd.isna(cell) else tidy_word(str(cell)) for cell in column], object)
         distinct, where = np.unique(cells, return_inverse=True)
-        numbers = np.array([_to_number(cell, decimal) for cell in distinct])[where]
-        missing = np.array([cell.lower() in _MISSING for cell in distinct])[where]
-        if np.isfinite(numbers).sum() > (~missing).sum() * 0.6 and np.isnan(numbers[~missing]).sum() < 20:
-            column, bad = numbers, ~np.isfinite(numbers)
-        else:
-            column, bad = np.array([cell[:100] for cell in cells]), cells == ""
+        numbers = np.array([to_number(cell, decimal) for cell in distinct])[where]
+        missing = np.array([is_missing(cell) for cell in distinct])[where]
+        bad = ~np.isfinite(numbers) & ~missing
+        if bad.sum() > 0.4 * (~missing).sum() or bad.sum() >= MOST_BAD_CELLS:
+            return _words(distinct)[where]
+        column = numbers
     if bad.any():
-        cell = cells[bad.argmax()]
-        problem = "is empty" if pd.isna(cell) or cell == "" else f"holds {str(cell)[:30]!r}, which is not a number"
         named = "" if name == f"column {index + 1}" else f" ({name[:30]})"
-        raise InputError(f"Row {rows[bad.argmax()]}, column {index + 1}{named} {problem}.")
+        cell = str(cells[bad.argmax()])[:30]
+        raise InputError(f"Row {rows[bad.argmax()]}, column {index + 1}{named} holds {cell!r}, which is not a number.")
     return column
 
 
-def _to_number(cell: str, decimal: str) -> float:
-    grouping = "[., ']".replace(decimal, "")
-    cell = re.sub(rf"(?<=\d){grouping}(?=\d{{3}}(\D|$))", "", _bare(cell))
-    try:
-        return float(cell.replace(decimal, "."))
-    except ValueError:
-        return np.nan
+def _words(distinct: Array) -> Array:
+    """With "" for each spelling of a missing cell. Among codes such as EU and AS, NA is a code too."""
+    words = [cell for cell in distinct if is_word(cell)]
+    are_codes = all(len(word) == 2 and word.isupper() for word in words)
+    is_sign = "+" in words
+    kept = {"NA"} if are_codes else {"-"} if is_sign else set()
+    return np.array(["" if is_missing(cell) and cell not in kept else cell for cell in distinct], str)

@@ -9,7 +9,7 @@ from nncore.data.dataset import DIGITS, Dataset
 from nncore.data.readers.contents import Frame, Layout, Target
 from nncore.data.store import open_dataset
 from nncore.data.targets import best_class
-from nncore.errors import AmbiguousLabel
+from nncore.errors import NeedsCorrection
 from nncore.files import write_bytes
 from nncore.lab import uploads
 from nncore.lab.items import Kind
@@ -53,7 +53,7 @@ def _corrections(upload: Upload) -> None:
         "layout": ("Pixels", Layout, "Row by row, column by column, or not pixels but a table."),
         "frame": ("Framing", Frame, "Centre each picture as a drawn character, or only resize it as a photo."),
     }
-    is_question = isinstance(upload.problem, AmbiguousLabel)
+    is_question = isinstance(upload.problem, NeedsCorrection)
     with st.expander("Not right? Correct it", expanded=is_question), st.container(horizontal=True, gap="xsmall"):
         words = "A name, a number from 1, first, last or none."
         st.text_input("Label column", now.label_column, help=words, width=150, **correcting("label_column"))

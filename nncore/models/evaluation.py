@@ -1,0 +1,54 @@
+"""How often a model is right about a labelled file."""
+
+import math
+from collections import Counter
+from typing import Any, NotRequired, TypedDict
+
+import numpy as np
+
+from nncore.data.dataset import natural_order
+from nncore.data.notes import tell
+from nncore.data.own import labelled, notes_on
+from nncore.data.readers.contents import Contents
+from nncore.data.readers.labels import spelt_as
+from nncore.errors import InputError
+from nncore.models.model import Model
+from nncore.models.prediction import Source, contents_for, predict
+
+
+class Evaluation(TypedDict):
+    """A model's score on a labelled file. Accuracy counts the best guess, whether or not it was recognised."""
+
+    name: str
+    examples: int
+    accuracy: NotRequired[float]
+    recognised: NotRequired[float]
+    by_class: NotRequired[dict[str, float]]
+    confusion: NotRequired[dict[str, dict[str, int]]]  # True label -> answer -> count.
+    root_mean_square_error: NotRequired[float]  # In place of the four above, for a number to predict.
+
+
+def evaluate(model: Model, source: Source, **hints: Any) -> Evaluation:
+    """Scores the model on every example of a file that has a label."""
+    contents, given = labelled(contents_for(model, source, hints))
+    if not isinstance(source, Contents):
+        tell(contents.name, notes_on(contents))
+    if (given.dtype.kind == "U") != bool(model.classes):
+        raise InputError(f"{contents.name} and the network differ on whether the labels are classes or numbers.")
+    labels, readings = (spelt_as(given, model.classes) if model.classes else given).tolist(), predict(model, contents)
+    if not model.classes:
+        errors = np.array([reading.value for reading in readings]) - labels
+        error = float(np.hypot.reduce(errors / math.sqrt(len(errors))))  # Unlike a sum of squares, it cannot overflow.
+        return Evaluation(name=contents.name, examples=len(labels), root_mean_square_error=abs(error))
+    pairs = Counter(zip(labels, (reading.label or "blank" for reading in readings), strict=True))
+    confusion: dict[str, dict[str, int]] = {}
+    for truth, answer in sorted(pairs, key=lambda pair: [natural_order(name) for name in pair]):
+        confusion.setdefault(truth, {})[answer] = pairs[truth, answer]
+    return Evaluation(
+        name=contents.name,
+        examples=len(labels),
+        accuracy=sum(row.get(truth, 0) for truth, row in confusion.items()) / len(labels),
+        recognised=sum(reading.recognised for reading in readings) / len(labels),
+        by_class={truth: row.get(truth, 0) / sum(row.values()) for truth, row in confusion.items()},
+        confusion=confusion,
+    )
