@@ -285,3 +285,13 @@ def test_public_tables(shared, name, label, asks, examples, features):
         assert label in asked.value.candidates
     _, summary = examine(read_path(path, hints), hints)
     assert (summary["label_column"], summary["examples"], summary["features"]) == (label, examples, features)
+
+
+@pytest.mark.parametrize("cell", ["#DIV/0!", "about 3", "inf"])
+def test_a_bad_cell_in_the_first_row_is_named_and_not_taken_for_a_title(cell):
+    with pytest.raises(nncore.InputError, match="Row 2, column 1"):
+        read(table(lambda n, a, b, *_: (a if n else cell, b, "xy"[n % 2]), "a,b,kind"))
+
+
+def test_full_width_digits_are_digits():
+    assert read(table(lambda n, a, b, *_: (a if n else "１２．５", b, n % 2))).values[0, 0] == 12.5

@@ -13,13 +13,13 @@ _DIGITS = r"(\d{1,3}([., ']\d{3})+|\d+)"
 _NUMBER = re.compile(rf"[-+]?({_DIGITS}([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?")
 _DECIMAL_COMMA = re.compile(r"[-+]?(\d*|\d{1,3}([. ']\d{3})+),\d+([eE][-+]?\d+)?")
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+")
-_TIDY = str.maketrans({"\u2212": "-", "\u00a0": " ", "\u202f": " ", "\u2019": "'", "\u200b": None})
+_TIDY = str.maketrans({"\u2212": "-", "\u2019": "'", "\u200b": None})
 LONGEST_WORD = 100
 DECIDING_COLUMNS = 1000  # Of a very wide table, these show what the decimal mark is.
 
 
 def _bare(cell: str) -> str:
-    return cell.translate(_TIDY).strip(" \t'$€£%")
+    return unicodedata.normalize("NFKC", cell).translate(_TIDY).strip(" \t'$€£%")
 
 
 def is_number(cell: str) -> bool:
@@ -34,9 +34,14 @@ def is_word(cell: str) -> bool:
     return not is_missing(cell) and not is_number(cell)
 
 
+def starts_comment(line: str) -> bool:
+    """#DIV/0! is a spreadsheet's error, and no comment."""
+    return line.startswith("#") and not re.match(r"#(N/A|[A-Z/0]+[!?])", line)
+
+
 def tidy_word(cell: str) -> str:
     """Text that looks the same is the same, however its accents and spaces are encoded."""
-    return " ".join(unicodedata.normalize("NFC", cell).replace("\u200b", "").split())[:LONGEST_WORD]
+    return " ".join(unicodedata.normalize("NFKC", cell).replace("\u200b", "").split())[:LONGEST_WORD]
 
 
 def decimal_mark(rows: list[list[str]], separator: str) -> str:

@@ -4,7 +4,7 @@ from collections import Counter
 from itertools import pairwise
 from typing import NamedTuple
 
-from nncore.data.readers.cells import is_missing, is_number, is_word
+from nncore.data.readers.cells import is_missing, is_number, is_word, starts_comment
 from nncore.data.readers.contents import Hints
 from nncore.errors import InputError
 
@@ -42,8 +42,10 @@ def find_heading(rows: list[Row], hints: Hints) -> Heading:
         cells = [cell for cell, is_numeric in zip(row, numeric, strict=False) if is_numeric]
         if not cells:
             return _length(row) > usual / 2 and not any(numeric)
-        is_comment = row[0].startswith("#") and numeric[0]
-        return is_wide(row) and not is_comment and sum(map(is_number, cells)) > sum(map(is_word, cells))
+        if not is_wide(row) or (starts_comment(row[0]) and numeric[0]):
+            return False
+        numbers, words = sum(map(is_number, cells)), sum(map(is_word, cells))
+        return numbers > words or (numbers == words > 0 and _length(row) == usual > 2)  # A row with a bad cell.
 
     first = next((index for index, row in enumerate(rows) if is_data(row)), len(rows))
     full = [index for index in range(first) if sum(map(bool, rows[index])) >= max(min(2, usual), usual - 1)]

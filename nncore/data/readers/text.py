@@ -12,7 +12,7 @@ import pandas as pd
 from clevercsv import Detector
 
 from nncore import limits
-from nncore.data.readers.cells import decimal_mark, is_missing, is_word, tidy_word, to_number
+from nncore.data.readers.cells import decimal_mark, is_missing, is_word, starts_comment, tidy_word, to_number
 from nncore.data.readers.contents import Hints, check_size
 from nncore.data.readers.heading import Heading, find_heading
 from nncore.engine.arrays import Array
@@ -99,8 +99,8 @@ def _body(lines: list[Line], heading: Heading, separator: str) -> tuple[list[Lin
     """The rows of data, and a note of any others that might have been."""
 
     def is_comment(line: str) -> bool:
-        """#ff0000 can be a word in the first column, and #DIV/0! is a spreadsheet's error."""
-        if not line.startswith("#") or re.match(r"#(N/A|[A-Z/0]+[!?])", line):
+        """#ff0000 can be a word in the first column."""
+        if not starts_comment(line):
             return False
         return not heading.starts_with_words or line[1:2] == " " or line.count(separator) < heading.width - 1
 
