@@ -1,7 +1,7 @@
 """Examples that are ready to train on, split three ways."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
@@ -27,7 +27,7 @@ class Dataset:
     train: Examples
     validation: Examples
     test: Examples
-    notes: tuple[str, ...] = ()  # How its file was understood.
+    notes: tuple[str, ...] = field(default=(), kw_only=True)  # How its file was understood.
 
 
 def assemble(

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -88,7 +89,9 @@ def one_hot_label(sheet: Sheet, used: list[int]) -> Label | None:
             break
     else:
         return None
-    for extra in range(min(FEW_CLASSES, len(used) - len(block))):  # Beside pixels, a class that no row has still has its column.
+    for extra in range(
+        min(FEW_CLASSES, len(used) - len(block))
+    ):  # Beside pixels, a class that no row has still has its column.
         others = used[len(used) - len(block) - extra : len(used) - len(block)]
         if picture_shape(len(used) - len(block) - extra) and not any(sheet.columns[at].any() for at in others):
             block += others
@@ -142,7 +145,8 @@ def guessed_label(sheet: Sheet, used: list[int], hints: Hints) -> Label | None:
     ends_otherwise = used[-1] != len(sheet.names) - 1 or gaps_in(last.values).mean() > MOST_GAPS
     if inputs and (rivals or ends_otherwise):
         others = [index for index in inputs if _has_few_classes(sheet.columns[index])]
-        raise _question(sheet, [*rivals, last, inputs[0], *others], "More than one column could hold the labels")
+        candidates: list[int | Label] = [*rivals, last, inputs[0], *others]
+        raise _question(sheet, candidates, "More than one column could hold the labels")
     return last
 
 
@@ -164,7 +168,7 @@ def _first_rivals_last(sheet: Sheet, inputs: list[int], last: Label) -> bool:
     return any(not is_classes(sheet.columns[index]) or sheet.columns[index].dtype.kind == "U" for index in inputs[1:])
 
 
-def _question(sheet: Sheet, candidates: list[int | Label] | list[int], cause: str) -> NeedsCorrection:
+def _question(sheet: Sheet, candidates: Sequence[int | Label], cause: str) -> NeedsCorrection:
     names = [each.name if isinstance(each, Label) else sheet.names[each] for each in candidates]
     return NeedsCorrection(cause, "label_column", list(dict.fromkeys(names))[:MOST_CANDIDATES])
 

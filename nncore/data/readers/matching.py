@@ -29,7 +29,8 @@ def matched_table(sheet: Sheet, hints: Hints, transform: Transform) -> Contents:
     if hints.label_column == "auto" and label is None:
         label = _label_among(sheet, [index for index in everything if index not in set(places)], hints, transform)
 
-    notes, inputs = list(sheet.notes), {}
+    notes = list(sheet.notes)
+    inputs: dict[str, Array] = {}
     words_of: dict[str, list[str]] = {}
     for name in transform.names:
         source, is_word, word = name.partition("=")
