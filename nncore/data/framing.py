@@ -3,7 +3,9 @@
 import numpy as np
 from PIL import Image
 
+from nncore.data.dataset import DIGITS
 from nncore.data.readers.contents import Contents, Hints
+from nncore.data.readers.pixels import is_light_paper
 from nncore.engine.arrays import Array
 from nncore.errors import InputError
 from nncore.ink.drawing import glyphs_of
@@ -11,6 +13,9 @@ from nncore.ink.transform import CENTRED, Transform
 
 GLYPH_SIZED = 32  # A picture no larger than this, in a data set, is taken to be one framed character.
 PHOTO_SIDE = 34
+FAINT = 20  # Of 255: a pixel with less ink is bare paper.
+SMALL_PAPER_SHARE = 0.4  # Digits that fill 8×8 leave about half of it bare; a photo has far less of one extreme.
+FULL_HEIGHT = 0.9  # Of the frame. MNIST's digits take 20 rows of 28.
 
 
 def picture_values(contents: Contents, transform: Transform) -> tuple[Array, list[int]]:
@@ -22,7 +27,7 @@ def picture_values(contents: Contents, transform: Transform) -> tuple[Array, lis
             return values, ones
         return np.array([transform.of_photo(_picture(contents, row)) for row in range(len(contents))]), ones
     if values is not None and len(contents.shape) == 2 and max(contents.shape) <= GLYPH_SIZED:
-        values = 255 - values if np.median(values[:100]) > 127 else values
+        values = 255 - values if is_light_paper(values[:100].reshape(-1, *contents.shape)) else values
         inked = values.max(axis=1) > values.min(axis=1)
         values = values if inked.all() else values[inked]
         if (transform.kind, transform.shape) != ("mnist", contents.shape):
@@ -46,13 +51,23 @@ def picture_transform(contents: Contents, classes: tuple[str, ...], train: Array
     if hints.frame == "centred" or not pictures:
         return CENTRED
     if hints.frame == "auto" and classes:
-        if len(contents.shape) == 2 and max(contents.shape) <= GLYPH_SIZED and _look_drawn(pictures):
-            return Transform("mnist", contents.shape, gain=1 / 255)
+        if len(contents.shape) == 2 and max(contents.shape) <= GLYPH_SIZED:
+            greys = np.array([np.asarray(picture) for picture in pictures], int)
+            ink = 255 - greys if is_light_paper(greys) else greys
+            if np.mean(ink < FAINT) > SMALL_PAPER_SHARE and _fill_their_frames(ink):
+                return CENTRED  # The pad's drawings would not be framed as these are, so both are centred.
+            if _look_drawn(pictures):
+                return Transform("mnist", contents.shape, gain=1 / 255)
         if _look_drawn(pictures) or (contents.values is None and set(classes) == set(DIGITS)):
             return CENTRED
     small = contents.shape and max(contents.shape) <= 64
     planes = () if all(picture.mode == "L" for picture in pictures) else (3,)
     return Transform("photo", contents.shape if small else (*planes, PHOTO_SIDE, PHOTO_SIDE), gain=1 / 255, offset=-0.5)
+
+
+def _fill_their_frames(ink: Array) -> bool:
+    inked_rows = (ink >= FAINT).any(axis=2)
+    return bool(np.median(inked_rows.mean(axis=1)) >= FULL_HEIGHT)
 
 
 def _look_drawn(pictures: list[Image.Image]) -> bool:

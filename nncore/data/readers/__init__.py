@@ -3,23 +3,24 @@
 import gzip
 import io
 import re
-from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path, PurePosixPath
 
-import numpy as np
-
 from nncore import limits
-from nncore.data.readers import arrays, drawings
-from nncore.data.readers.contents import Contents, Hints
+from nncore.data.readers import arrays, drawings, kinds, matlab, names
+from nncore.data.readers.contents import UNSPLIT, Contents, Hints
+from nncore.data.readers.digits import settle_digits
+from nncore.data.readers.folders import is_picture_name, picture_folders
+from nncore.data.readers.hdf5 import load_hdf5
+from nncore.data.readers.joining import input_count, joined
+from nncore.data.readers.names import Files
 from nncore.errors import InputError
 from nncore.files import PathLike, decode, open_zip, read_bytes, reading
 
-Files = Mapping[str, Callable[[], bytes]]  # By name, with "/" between folders.
-
-_CLUTTER = re.compile(r"(^|/)(\.|__MACOSX|thumbs\.db|desktop\.ini|readme|licen[cs]e)", re.IGNORECASE)
 _BINARY = (".mat", ".npz", ".npy", ".h5", ".hdf5", ".zip", "ubyte", *drawings.SUFFIXES)
+_NPY = b"\x93NUMPY"
 _NO_HINTS = Hints()
 
 
@@ -28,14 +29,19 @@ def read_path(path: PathLike, hints: Hints = _NO_HINTS) -> Contents:
     path = Path(path)
     if path.is_dir():
         found = {file.relative_to(path).as_posix(): file for file in path.rglob("*") if file.is_file()}
-        found = {name: file for name, file in found.items() if not _CLUTTER.search(name)}
+        found = {name: file for name, file in found.items() if not names.is_clutter(name)}
     else:
-        found = {path.name: path}
-        # MNIST keeps its labels in a second file.
-        labels = path.with_name(path.name.replace("images", "labels").replace("idx3", "idx1"))
-        if "idx3" in path.name and labels.is_file():
-            found[labels.name] = labels
+        found = {file.name: file for file in (path, *_labels_beside(path))}
     return read_files({name: partial(read_bytes, file) for name, file in found.items()}, path.name, hints)
+
+
+def _labels_beside(path: Path) -> list[Path]:
+    """MNIST keeps its labels in a second file, and so does whoever saves X.npy and y.npy."""
+    name = path.name.replace("images", "labels").replace("idx3", "idx1")
+    if "idx3" not in path.name and path.suffix != ".npy":
+        return []
+    spellings = [re.sub("(?<![a-zA-Z])[xX](?![a-zA-Z])", letter, name) for letter in "yY"]
+    return [path.with_name(each) for each in spellings if each != path.name and path.with_name(each).is_file()][:1]
 
 
 def read_files(files: Files, name: str, hints: Hints = _NO_HINTS) -> Contents:
@@ -44,39 +50,55 @@ def read_files(files: Files, name: str, hints: Hints = _NO_HINTS) -> Contents:
         contents = _several(files, hints, nested=False)
         if not len(contents):
             raise InputError("There are no examples in it.")
+        settle_digits(contents, hints)
     contents.name = name
-    labels = contents.labels
-    course = {str(number) for number in range(1, 11)}
-    if contents.shape == (20, 20) and labels is not None and {"10"} <= set(labels) <= course:
-        contents.labels = np.where(labels == "10", "0", labels)
-        contents.notes.append("Label 10 was read as the digit 0, as in Ng's course.")
     return contents
 
 
 def _several(files: Files, hints: Hints, nested: bool) -> Contents:
     if not files:
         raise InputError("There are no files in it.")
-    pictures = sorted(name for name in files if name.lower().endswith(drawings.SUFFIXES))
-    if len(pictures) > 1:
-        return _picture_folders({name: files[name] for name in pictures})
-    idx: arrays.Arrays = {}
-    parts, size = {}, 0
-    for name in sorted(files):
-        data = files[name]()
+    if sum(map(is_picture_name, files)) > 1:
+        return picture_folders(files)
+    halves: arrays.Arrays = {}  # From files that hold one array each: the inputs, or the labels.
+    parts: dict[str, Contents] = {}
+    size, notes = 0, []
+    for name in sorted(files, key=lambda name: (arrays.split_named(name), "train" not in name.lower(), name)):
+        if parts and "submission" in PurePosixPath(name).name.lower():
+            notes.append(f"Left out {name}, which only shows how to hand in answers.")
+            continue
         with reading(name):
-            data = _unzipped(data)
+            data = unzipped(files[name]())
             size += len(data)
             limits.UNPACKED.check(size / limits.MEGABYTE)
             if arrays.is_idx(data):
                 array = arrays.load_idx(data)
-                part = "test" if arrays.split_named(name) == arrays.TEST else "train"
-                idx[f"{part} {'labels' if array.ndim == 1 else 'images'}"] = array
+                halves[f"{name}/{'labels' if array.ndim == 1 else 'images'}"] = array
+            elif data.startswith(_NPY) and len(files) > 1 and arrays.role_named(name) in arrays.INPUTS + arrays.LABELS:
+                halves[name] = arrays.load_npy(data)
+            elif parts and arrays.split_named(name) != UNSPLIT:
+                parts[name] = _held_out(name, data, next(iter(parts.values())), hints, nested)
             else:
                 parts[name] = _one(name, data, hints, nested)
-    return arrays.read_arrays(idx, hints) if idx else _joined(parts)
+    if halves and parts:
+        notes.append(f"Left out {arrays.listed(parts)}: the examples are those in the files of arrays.")
+    contents = arrays.read_arrays(halves, hints) if halves else joined(parts)
+    contents.notes += notes
+    return contents
 
 
-def _unzipped(data: bytes) -> bytes:
+def _held_out(name: str, data: bytes, training: Contents, hints: Hints, nested: bool) -> Contents:
+    """A test file is read as its training file was. A contest's has the same inputs, but no labels."""
+    for label_column in (training.label_column, "none") if training.label_column else ():
+        with suppress(InputError):
+            part = _one(name, data, replace(hints, label_column=label_column), nested)
+            if input_count(part) == input_count(training):
+                return part
+    return _one(name, data, hints, nested)
+
+
+def unzipped(data: bytes) -> bytes:
+    """Any file may be gzipped."""
     if not data.startswith(b"\x1f\x8b"):
         return data
     size = 0
@@ -90,19 +112,19 @@ def _unzipped(data: bytes) -> bytes:
 def _one(name: str, data: bytes, hints: Hints, nested: bool) -> Contents:
     if not data.strip():
         raise InputError("The file is empty.")
-    if data.startswith(b"PK"):
+    if data.startswith((b"PK\x03\x04", b"PK\x05\x06")):
         return _zip(data, hints, nested)
-    if data.startswith((b"MATLAB", b"# Created by Octave")):
-        return arrays.read_arrays(arrays.load_mat(data), hints, matlab=True)
+    if matlab.is_mat(data):
+        return arrays.read_arrays(arrays.load_mat(data), hints, from_matlab=True)
     if data.startswith(b"\x89HDF"):
-        return arrays.read_arrays(arrays.load_hdf5(data), hints)
-    if data.startswith(b"\x93NUMPY"):
+        return arrays.read_arrays(load_hdf5(data), hints)
+    if data.startswith(_NPY):
         return arrays.read_arrays({"x": arrays.load_npy(data)}, hints)
-    if data[4:12] in (b"ftypheic", b"ftypheix", b"ftypmif1"):
-        raise InputError("HEIC pictures are not read; save it as JPEG or PNG.")
     surely_text = name.lower().endswith((".csv", ".tsv", ".txt")) and b"\0" not in data[:1000]  # "BMI" starts a BMP.
     if not surely_text and drawings.is_picture(data):
         return Contents(drawings=[partial(drawings.open_picture, data, name)])
+    if kind := kinds.unread_kind(data):
+        raise InputError(kind)
     if name.lower().endswith(_BINARY):
         raise InputError("The file is damaged, or is not the kind of file that its name says.")
     text = decode(data)
@@ -115,48 +137,15 @@ def _one(name: str, data: bytes, hints: Hints, nested: bool) -> Contents:
 
 def _zip(data: bytes, hints: Hints, nested: bool) -> Contents:
     archive = open_zip(data)
-    names = [name for name in archive.namelist() if not name.endswith("/") and not _CLUTTER.search(name)]
-    if names and all(name.endswith(".npy") for name in names):
+    members = names.members(archive)
+    if "xl/workbook.xml" in members:
+        from nncore.data.readers.table import read_workbook
+
+        return read_workbook(data, hints)
+    if kind := kinds.unread_zip_kind(members):
+        raise InputError(kind)
+    if members and all(name.endswith(".npy") for name in archive.namelist()):
         return arrays.read_arrays(arrays.load_npz(data), hints)
-    if "[Content_Types].xml" in names or "content.xml" in names:
-        raise InputError("Spreadsheet files are not read; save the sheet as CSV.")
     if nested:
         raise InputError("A zip inside a zip is not read; unpack it first.")
-    return _several({name: partial(archive.read, name) for name in names}, hints, nested=True)
-
-
-def _picture_folders(files: Files) -> Contents:
-    """A picture's class is the folder that it is in. Folders above may be named train, val and test."""
-
-    def opened(name: str) -> drawings.Image.Image:
-        with reading(name):
-            return drawings.open_picture(files[name](), name)
-
-    limits.ROWS.check(len(files))
-    folders = [PurePosixPath(name).parent for name in files]
-    contents = Contents(drawings=[partial(opened, name) for name in files])
-    if len({folder.name for folder in folders}) > 1:
-        if loose := next((name for name in files if "/" not in name), None):
-            raise InputError(f"{loose} is not in a class's folder, as the other pictures are.")
-        contents.labels = np.array([folder.name for folder in folders])
-        contents.split = np.array([arrays.split_named(folder.parent.name) for folder in folders])
-    return contents
-
-
-def _joined(parts: dict[str, Contents]) -> Contents:
-    """Files of one kind, such as a train.csv and a test.csv."""
-    first, *rest = parts.values()
-    if not rest:
-        return first
-    kinds = {(part.shape, part.columns, part.labels is None or part.labels.dtype.kind) for part in parts.values()}
-    if len(kinds) > 1:
-        raise InputError(f"{' and '.join(parts)[:100]} do not hold the same kind of examples; give one at a time.")
-    values = [part.values for part in parts.values() if part.values is not None]
-    labels = [part.labels for part in parts.values() if part.labels is not None]
-    return replace(
-        first,
-        values=np.concatenate(values) if values else None,
-        labels=np.concatenate(labels) if labels else None,
-        drawings=[drawing for part in parts.values() for drawing in part.drawings],
-        split=np.concatenate([np.full(len(part), arrays.split_named(name)) for name, part in parts.items()]),
-    )
+    return _several({name: partial(archive.read, member) for name, member in members.items()}, hints, nested=True)
