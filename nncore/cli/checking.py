@@ -1,5 +1,7 @@
 """`digitlab gradcheck` and `digitlab reproduce`."""
 
+from typing import Any
+
 import click
 
 import nncore
@@ -15,7 +17,7 @@ from nncore.gradients.verdict import verdict
 @click.option("--mine", metavar="FILE", help="Check your own 38 numbers for the test network of Ng's course.")
 @click.option("--lambda", "l2", type=float, help="[default: the model's own; 0 with --mine]")
 @common.as_json
-def gradcheck(model: str, bug: str | None, mine: str | None, l2: float | None, as_json: bool) -> int:
+def gradcheck(model: str, bug: str | None, mine: str | None, l2: float | None, as_json: bool, **options: Any) -> int:
     """Compare backprop with central differences, for every weight. Exits with 1 if they differ."""
     if mine and bug:
         raise click.UsageError("Use --mine or --bug, not both.")
@@ -24,7 +26,7 @@ def gradcheck(model: str, bug: str | None, mine: str | None, l2: float | None, a
         with reading(mine):
             report = nncore.check_numbers(decode(data), l2 or 0.0)
     else:
-        report = nncore.check_gradient(nncore.load_model(model), bug or "none", l2)
+        report = nncore.check_gradient(common.take_model(model, options), bug or "none", l2)
     if as_json:
         common.show(report.summary(), as_json)
     else:

@@ -26,7 +26,7 @@ files = click.argument("files", nargs=-1, required=True, metavar="FILE...")
 @common.as_json
 def predict(files: tuple[str, ...], model: str, as_json: bool, **options: Any) -> None:
     """Read pictures, drawings or rows of data: a line for each, in order."""
-    network, hints = nncore.load_model(model), common.take_hints(options)
+    network, hints = common.take_model(model, options), common.take_hints(options)
     with common.progress_bar(len(files), "Files") as bar:
         for file in files:
             readings = nncore.predict(network, file, **hints)
@@ -54,7 +54,7 @@ def _in_words(reading: nncore.Reading, model: nncore.Model) -> str:
 @common.as_json
 def evaluate(files: tuple[str, ...], model: str, as_json: bool, **options: Any) -> None:
     """Accuracy, accuracy by class and the confusion matrix, for each labelled file."""
-    network, hints = nncore.load_model(model), common.take_hints(options)
+    network, hints = common.take_model(model, options), common.take_hints(options)
     for file in files:
         result = nncore.evaluate(network, file, **hints)
         confusion = None if as_json else result.pop("confusion", None)
@@ -88,9 +88,9 @@ def data(file: str, as_json: bool, **options: Any) -> None:
 @click.argument("out")
 @common.model
 @click.pass_context
-def export(context: click.Context, out: str, model: str) -> int:
+def export(context: click.Context, out: str, model: str, **options: Any) -> int:
     """Save a network as OUT, in the format of its ending: .npz, .mat or .onnx."""
-    network = nncore.load_model(model)
+    network = common.take_model(model, options)
     check_network_out(out, input_paths(model=model))
     if context.get_parameter_source("model") == ParameterSource.DEFAULT and is_taken(out):
         raise InputError(

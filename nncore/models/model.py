@@ -34,6 +34,7 @@ class Model:
     recipe: Recipe
     classes: tuple[str, ...]  # Empty where the network predicts a number.
     transform: Transform
+    notes: tuple[str, ...] = ()  # What was found out in loading it, for a user to check. They are not stored.
 
     @property
     def shape(self) -> str:

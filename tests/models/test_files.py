@@ -21,7 +21,7 @@ from nncore.models.formats.onnx import to_onnx
 from nncore.recipes.export import recipe_python, recipe_toml
 from nncore.recipes.recipe import SETTINGS
 from nncore.spreadsheet import to_csv
-from nncore.ui.components.settings import from_link
+from nncore.ui.web.links import from_link
 from tests import samples as s
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"

@@ -1,6 +1,8 @@
 """ONNX, for running a network in other programs. The graph is a list of operators, each applied to named values."""
 
+import json
 import math
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -9,7 +11,8 @@ import numpy as np
 from nncore.engine import activations, heads
 from nncore.engine.arrays import Array
 from nncore.errors import InputError
-from nncore.models.formats.header import header_of
+from nncore.models.formats import usage
+from nncore.models.formats.header import assemble_model, description_in, header_of
 from nncore.models.model import Model
 
 OPSET, IR_VERSION = 13, 7
@@ -93,5 +96,30 @@ def to_onnx(model: Model) -> bytes:
     outputs = helper.make_tensor_value_info("outputs", TensorProto.FLOAT, ["examples", architecture.sizes[-1]])
     whole = helper.make_graph(graph.nodes, "digitlab", [inputs], [outputs], graph.constants)
     exported = helper.make_model(whole, opset_imports=[helper.make_opsetid("", OPSET)], ir_version=IR_VERSION)
-    helper.set_model_props(exported, {"digitlab": header_of(model)})
+    exported.doc_string = usage.onnx_readme(model)
+    metadata = {"digitlab": header_of(model), "readme": exported.doc_string}
+    if usage.reads_digits(model):
+        metadata["examples"] = json.dumps(usage.few_examples(model.transform))
+    helper.set_model_props(exported, metadata)
     return exported.SerializeToString()
+
+
+def is_onnx(data: bytes) -> bool:
+    """It has no signature, but starts with its version, a small number, and then another of its fields."""
+    return bool(re.match(rb"\x08[\x01-\x1f][\x12\x1a\x22\x28\x32\x3a]", data))
+
+
+def from_onnx(data: bytes) -> Model:
+    """A file that `to_onnx` wrote. Only its header and weights are read; the graph is never run."""
+    import onnx
+
+    exported = onnx.load_model_from_string(data)
+    header = next((entry.value for entry in exported.metadata_props if entry.key == "digitlab"), None)
+    tensors = exported.graph.initializer
+    # External data would be read from other files on this machine.
+    if header is None or any(tensor.data_location == onnx.TensorProto.EXTERNAL for tensor in tensors):
+        raise InputError("It is an ONNX network from another program, and only Digit Lab's own are read.")
+    arrays = {tensor.name: onnx.numpy_helper.to_array(tensor) for tensor in tensors}
+    numbers = range(1, sum(name.startswith("weights_") for name in arrays) + 1)
+    layers = [(arrays[f"weights_{n}"], arrays.get(f"biases_{n}", np.empty(0))) for n in numbers]
+    return assemble_model(description_in(header), layers)
