@@ -10,6 +10,7 @@ import onnx
 import pytest
 from click.testing import CliRunner
 from scipy.io import savemat
+from sklearn.datasets import load_digits
 from sklearn.neural_network import MLPClassifier
 
 import nncore
@@ -103,6 +104,14 @@ def test_a_square_number_of_hidden_units_is_not_taken_for_a_picture(theirs, tmp_
     assert nncore.load_model(save(tmp_path / "w.npz", {"who": who, "wih": wih})).shape == "784-100-10"
     with pytest.raises(nncore.InputError, match="not those of a plain digit network"):
         nncore.load_model(save(tmp_path / "w.npz", {"conv.weight": np.ones((4, 1, 3, 3)), "fc.weight": who}))
+
+
+def test_a_network_for_8_by_8_digits_reads_them(tmp_path):
+    x, y = load_digits(return_X_y=True)
+    theirs = fitted(x, y, "relu")
+    model = nncore.load_model(save(tmp_path / "w.npz", SAVED["columns.npz"](*parts(theirs))))
+    assert nncore.evaluate(model, save(tmp_path / "d.npz", {"X": x, "y": y}))["accuracy"] > theirs.score(x, y) - 0.03
+    assert "fill their frame" in model.notes[-1]
 
 
 def test_corrections_win_and_the_command_tells_what_it_found(digits, theirs, tmp_path):

@@ -34,6 +34,7 @@ READS_DIGITS = 0.5  # An accuracy that chance, or a wrong order of pixels or out
 LEAST_LEAD = 0.005  # In accuracy.
 LEAD_IN_ERRORS = 0.15  # As a share of the errors that the best reading still makes.
 HEAD_LEAD = 0.1  # And an output other than the sigmoid must be this much nearer the truth, in squared error.
+UNFRAMED = ((8, 8), (16, 16))  # The public digits of these sizes fill their frame, without MNIST's margin of 4.
 
 
 class Scale(NamedTuple):
@@ -51,6 +52,7 @@ SCALES = {
     "-1..1": Scale(2 / 255, -1.0, "from -1 to 1"),
     "standard": Scale(1 / 255 / _SPREAD, -_MEAN / _SPREAD, "standardised"),
     "-0.5..0.5": Scale(1 / 255, -0.5, "from -0.5 to 0.5"),
+    "0..16": Scale(16 / 255, 0.0, "from 0 to 16"),  # Of the public 8×8 digits, and tried only at that size.
     "0.01..1": Scale(RASHID.gain, RASHID.offset, "from 0.01 to 1"),
 }
 CHOICES = {
@@ -101,6 +103,8 @@ def from_students(arrays: Arrays, given: Conventions) -> Model:
     notes = [_account(chosen, output)]
     if not reads_digits:
         notes.append("That is under half, so this reading is a guess; the network may be for other pictures.")
+    if _shape(chosen.stack) in UNFRAMED:
+        notes.append("It is taken to read digits that fill their frame. Drawings get a margin, so it may misread them.")
     if unused := [name for name in arrays if name not in chosen.stack.names]:
         notes.append(f"Left out {listed(unused)}.")
     return replace(_model(chosen, output), notes=tuple(notes))
@@ -127,13 +131,14 @@ def _trials(stack: Stack, given: Conventions) -> Iterator[_Trial]:
 
     layouts = tried("layout", ("columns", "rows") if stack.is_course else ("rows", "columns"))
     zeros = tried("zero", ("last", "first") if stack.is_course else ("first", "last"))
+    scales = tried("scale", tuple(name for name in SCALES if name != "0..16" or _shape(stack) == (8, 8)))
     pictures, labels = known_digits()
-    pictures = resample(pictures, _shape(stack))
+    pictures = resample(pictures[:, 4:24, 4:24] if _shape(stack) in UNFRAMED else pictures, _shape(stack))
     first, *rest = stack.layers
     for layout in layouts:
         pixels = (pictures.swapaxes(1, 2) if layout == "columns" else pictures).reshape(len(pictures), -1)
         sums = pixels @ first.weights.T  # The slow step, which every scale can share.
-        for scale, activation in product(tried("scale", tuple(SCALES)), tried("activation", _USUAL_ACTIVATIONS)):
+        for scale, activation in product(scales, tried("activation", _USUAL_ACTIVATIONS)):
             gain, offset, _ = SCALES[scale]
             z = gain * sums + offset * first.weights.sum(axis=1) + first.biases
             for layer in rest:
