@@ -8,6 +8,7 @@ import numpy as np
 from nncore.lab.items import READY_MADE_KEYS, RunItem
 from nncore.lab.pacing import Pace
 from nncore.lab.snapshot import MAIN
+from nncore.lab.taught import taught_network
 from nncore.models.model import Model
 from nncore.models.scoring import score
 from nncore.recipes.recipe import ADJUSTABLE
@@ -15,6 +16,7 @@ from nncore.training.advice import REMARKS
 from nncore.training.progress import Point
 from nncore.training.states import State
 from nncore.ui.components import markup
+from nncore.ui.components.arithmetic import number
 from nncore.ui.components.wording import run_names, settings_in_words
 from nncore.ui.live import settings
 from nncore.ui.live.samples import Samples
@@ -27,17 +29,17 @@ RECENT_RUNS = 12  # In the list of networks. The Runs page has them all.
 
 def run_buttons(scene: Scene) -> str:
     run = scene.steered
-    number, can_go_on = run and run.number, bool(run and run.can_go_on)
-    which = f" run {number}" if can_go_on and scene.shown.run is not run else ""
+    run_number, can_go_on = run and run.number, bool(run and run.can_go_on)
+    which = f" run {run_number}" if can_go_on and scene.shown.run is not run else ""
     if can_go_on and run and run.state != State.RUNNING:
-        toggle = markup.button(f"Continue{which}", "continue", number, class_="toggle")
+        toggle = markup.button(f"Continue{which}", "continue", run_number, class_="toggle")
     else:
-        toggle = markup.button(f"Pause{which}", "pause", number, disabled=not can_go_on, class_="toggle")
+        toggle = markup.button(f"Pause{which}", "pause", run_number, disabled=not can_go_on, class_="toggle")
     train = markup.button(
         "Train from scratch", "train", class_="primary", title="Starts a new run from random weights."
     )
     step = markup.button(
-        "One step", "step", number, disabled=not can_go_on, class_="repeats", title="Updates the weights once."
+        "One step", "step", run_number, disabled=not can_go_on, class_="repeats", title="Updates the weights once."
     )
     return train + toggle + step
 
@@ -59,15 +61,16 @@ def network_choice(scene: Scene) -> str:
     snapshot = scene.snapshot
     options = {str(key): f"Ready-made {name}" for name, key in READY_MADE_KEYS.items()}
     options |= {str(network.key): network.name for network in snapshot.networks.values()}
-    for place, (number, name) in enumerate(reversed(run_names(snapshot.runs).items())):
-        if place < RECENT_RUNS or snapshot.runs[number] is scene.shown.run:
-            options[str(snapshot.runs[number].key)] = name
+    names = run_names(snapshot.runs)
+    for place, run in enumerate(reversed(list(snapshot.runs.values()))):
+        if place < RECENT_RUNS or run is scene.shown.run:
+            options[str(run.key)] = names[run.number]
     return markup.labelled("Network", markup.select(options, str(scene.shown.key), "show", aria_label="Network"))
 
 
 def score_in_words(point: Point) -> str:
     if point.validation_accuracy is None:
-        return f"cost {point.validation_cost:.4g} on new examples"
+        return f"cost {number(point.validation_cost)} on new examples"
     return f"{point.validation_accuracy:.1%} right on new examples"
 
 
@@ -100,7 +103,7 @@ def _other_settings(scene: Scene, run: RunItem) -> str:
 def _validation_score(model: Model, samples: Samples) -> str:
     with np.errstate(all="ignore"):
         cost, accuracy = score(model.network, samples.validation, bool(model.classes))
-    return f"cost {cost:.4g}" if accuracy is None else f"{accuracy:.1%} right"
+    return f"cost {number(cost)}" if accuracy is None else f"{accuracy:.1%} right"
 
 
 def _silence(scene: Scene) -> str:
@@ -108,7 +111,7 @@ def _silence(scene: Scene) -> str:
     words = f"<b>{count} {'neuron is' if count == 1 else 'neurons are'} silenced</b>"
     if scene.samples:
         now, whole = (_validation_score(model, scene.samples) for model in (scene.model, scene.shown.model))
-        words += f": {now} on new examples, against {whole} with them all"
+        words += f": {now} on new examples, and {whole} before"
     undo = markup.button("Let them all speak", "silence", "", class_="small")
     return f"{words}. The stored network is untouched. {undo}"
 
@@ -120,6 +123,8 @@ def status(scene: Scene) -> str:
     if run is None:
         if scene.station != MAIN:
             return markup.text("Untrained: its weights are where they start.", "quiet")
+        if taught_network(scene.snapshot, scene.shown):
+            return f"<b>{name}</b> is a copy that has also learnt your drawings. The original is unchanged."
         history = scene.shown.history
         result = f" · {score_in_words(history[-1])}" if history else ""
         return f"<b>{name}</b>{result}. It has already learnt: <b>train your own to watch that happen.</b>"
@@ -129,12 +134,16 @@ def status(scene: Scene) -> str:
     return _progress(run) + "".join(f" {markup.text(remark, 'warn')}" for remark in remarks if remark)
 
 
+def _dismiss(action: str) -> str:
+    return markup.button("×", action, aria_label="Dismiss", class_="close")
+
+
 def message(scene: Scene) -> str:
     """A refusal, or else what a preset or a link has loaded."""
     if scene.message and scene.message.problem:
-        return markup.notice(scene.message.words, problem=True)
+        return markup.notice(scene.message.words, problem=True, extra=_dismiss("understood"))
     if scene.station == MAIN and (loaded := scene.snapshot.choices.get("loaded")):
-        return markup.notice(str(loaded), extra=markup.button("×", "dismiss", aria_label="Dismiss", class_="close"))
+        return markup.notice(str(loaded), extra=_dismiss("dismiss"))
     return ""
 
 
@@ -146,7 +155,5 @@ def banner(scene: Scene) -> str:
         link = f'<a class="button" download href="{WORKSPACE_ADDRESS}">Download your work</a>'
         return markup.notice(words, problem=True, extra=link)
     if keeper.load_problems:
-        return markup.notice(
-            " ".join(keeper.load_problems), True, markup.button("×", "noted", aria_label="Dismiss", class_="close")
-        )
+        return markup.notice(" ".join(keeper.load_problems), problem=True, extra=_dismiss("noted"))
     return ""

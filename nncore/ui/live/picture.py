@@ -4,11 +4,11 @@ from html import escape
 
 import numpy as np
 
-from nncore.data.targets import per_class, sums_per_class
+from nncore.data.targets import classes_with_outputs, per_class, sums_per_class
 from nncore.engine.arrays import Array
 from nncore.models.explanation import shapes as shapes_of
 from nncore.ui.components import markup, panels, pictures
-from nncore.ui.components.arithmetic import number
+from nncore.ui.components.arithmetic import two_places
 from nncore.ui.live import geometry
 from nncore.ui.live.geometry import Grid
 from nncore.ui.live.messages import Stage
@@ -16,15 +16,17 @@ from nncore.ui.live.scene import Scene
 from nncore.ui.live.wires import wires
 
 MOST_INPUT_BARS = 12
+ROOMY_OUTPUTS = 7  # So many long names have room for a line of their own.
+LETTERS, LETTERS_IF_CROWDED = 16, 11
 
 
 def seen(scene: Scene) -> str:
     transform, reading = scene.model.transform, scene.reading
     if transform.kind == "table":
-        heading = f"It sees {transform.features:,} numbers"
+        heading = "It sees"
         values = reading.inputs[-1][:MOST_INPUT_BARS]
         content = markup.row((_signed_bar(value / 3) for value in values.tolist()), "input-bars")
-        caption = "Scaled to a like size"
+        caption = f"{transform.features:,} scaled {'number' if transform.features == 1 else 'numbers'}"
     else:
         rows, columns = transform.shape[-2:]
         heading, caption = f"It sees {rows}×{columns}", f"{rows * columns:,} pixels"
@@ -32,7 +34,7 @@ def seen(scene: Scene) -> str:
         if reading.label is not None:
             content = markup.image(pictures.example(reading.inputs[-1], transform), "The picture that the network sees")
         if len(reading.inputs) > 1:
-            caption = f"The last of your {len(reading.inputs)}"
+            caption = "The last one"
     return f"<h2>{heading}</h2>{markup.figure(content, caption)}"
 
 
@@ -76,9 +78,9 @@ def headings(scene: Scene) -> str:
     hidden, outputs = model.recipe.hidden, len(model.classes) or 1
     what = "shapes" if model.transform.kind != "table" else "patterns"
     if scene.stage in (Stage.GRADIENT, Stage.NUDGE):
-        first = "Each neuron's gradient"
-    elif scene.stage == Stage.BACK:
-        first = "Each neuron's blame (δ)"
+        first = "The first layer's gradients" if len(hidden) > 1 else "Each neuron's gradient"
+    elif scene.stage == Stage.BACK and hidden:
+        first = "Each neuron's blame <span>(delta, δ)</span>"
     elif not hidden:
         first = "No hidden neurons <span>(the outputs' weights)</span>"
     elif len(hidden) == 1:
@@ -86,9 +88,12 @@ def headings(scene: Scene) -> str:
         first = f"{hidden[0]:,} hidden {noun} <span>{verb} for {what}</span>"
     else:
         first = f"{len(hidden)} hidden layers <span>({', '.join(map(str, hidden))} neurons)</span>"
-    second = (
-        "Their errors" if scene.stage in Stage.backward() else f"{outputs} {'output' if outputs == 1 else 'outputs'}"
-    )
+    if scene.stage in Stage.backward():
+        second = "Errors (δ)"
+    elif outputs > geometry.MOST_OUTPUTS:
+        second = f"Top {geometry.MOST_OUTPUTS} of {outputs}"
+    else:
+        second = f"{outputs} {'output' if outputs == 1 else 'outputs'}"
     return f"<h2>{first}</h2><h2>{second}</h2>"
 
 
@@ -96,13 +101,14 @@ def key(scene: Scene) -> str:
     colour = len(scene.model.transform.shape) == 3
     ramp = f"weight − {panels.ramp(colour)} +"
     if scene.stage in Stage.backward():
-        entries = [
-            ramp.replace("weight", "slope") if scene.stage != Stage.ERROR and scene.stage != Stage.BACK else ramp
-        ]
-        entries += ['<i class="wire plus"></i>its sum should fall', '<i class="wire minus"></i>its sum should rise']
+        entries = [ramp.replace("weight", "slope") if scene.stage in (Stage.GRADIENT, Stage.NUDGE) else ramp]
+        entries += ['<i class="swatch minus"></i>δ &lt; 0: too low', '<i class="swatch plus"></i>δ &gt; 0: too high']
+    elif not scene.model.recipe.hidden:
+        entries = [ramp]
     else:
         entries = [ramp, '<i class="firing"></i>how strongly it fires']
-        entries += ['<i class="wire plus"></i>votes for', '<i class="wire minus"></i>votes against']
+        up, down = ("votes for", "votes against") if scene.model.classes else ("raises it", "lowers it")
+        entries += [f'<i class="wire plus"></i>{up}', f'<i class="wire minus"></i>{down}']
     return "".join(f"<span>{entry}</span>" for entry in entries)
 
 
@@ -145,6 +151,24 @@ def _hidden_buttons(scene: Scene, grid: Grid) -> str:
     return "".join(html)
 
 
+def _shortened(name: str, letters: int) -> str:
+    """As HTML. The end stays, since long names often differ only there."""
+    return escape(name if len(name) <= letters else f"{name[: letters - 5]}…{name[-4:]}")
+
+
+def _tile_names(scene: Scene, grid: Grid) -> str:
+    """Without hidden layers each tile belongs to an output, and says to which."""
+    classes = scene.model.classes
+    if not classes:
+        return ""
+    owners = classes_with_outputs(len(classes), scene.model.network.architecture.head)
+    return "".join(
+        f'<span class="tile-name" style="{geometry.box(*grid.corner(unit), grid.cell, grid.cell)}">'
+        f"<b>{_shortened(classes[owners[unit]], LETTERS_IF_CROWDED)}</b></span>"
+        for unit in grid.units
+    )
+
+
 def _others_button(grid: Grid) -> str:
     if not grid.others:
         return ""
@@ -170,26 +194,27 @@ def _output_buttons(
 ) -> str:
     model, html, errors = scene.model, [], scene.stage in Stage.backward()
     layer, long_names = len(model.recipe.hidden), max(map(len, model.classes), default=1) > 2
+    crowded = long_names and len(rows) > ROOMY_OUTPUTS
+    layout = " crowded" if crowded else " long" if long_names else ""
     for index, (top, height) in rows.items():
         value = 0.0 if values is None else float(values[index])
-        printed = "" if values is None else f"{value:.2f}".replace("-0.00", "0.00").replace("-", "−")
-        if not model.classes and scene.reading.value is not None:
-            printed = number(scene.reading.value)
+        printed = "" if values is None else two_places(value)
         bar = (
             _signed_bar(value)
             if errors
             else f'<span class="bar"><i style="width:{100 * min(max(value, 0), 1):.0f}%"></i></span>'
         )
         attributes = markup.attributes(
-            class_=f"output{' best' if index == target and not errors else ''}{' long' if long_names else ''}",
+            class_=f"output{' best' if index == target and not errors else ''}{layout}",
             style=geometry.box(geometry.OUTPUTS_AT, top, geometry.WIDTH - geometry.OUTPUTS_AT, height),
             data_action="neuron",
             data_value=f"{layer},{index}",
             data_level=f"{value:.4g}",
             aria_label=output_name(scene, index),
+            title=model.classes[index] if long_names else None,
             aria_pressed=str((layer, index) == scene.view.neuron).lower(),
         )
-        name = escape(model.classes[index]) if model.classes else "="
+        name = _shortened(model.classes[index], LETTERS_IF_CROWDED if crowded else LETTERS) if model.classes else "="
         html.append(f"<button {attributes}><b>{name}</b>{bar}<small>{printed}</small></button>")
     return "".join(html)
 
@@ -198,13 +223,16 @@ def neurons(scene: Scene) -> str:
     """A button for each neuron, over its tile, and the wires."""
     model, grids, values = scene.model, _grids(scene), _output_values(scene)
     layer, chosen = len(model.recipe.hidden), scene.view.neuron
-    rows = geometry.drawn_outputs(values if values is None else np.abs(values), len(model.classes) or 1, chosen, layer)
+    sizes = np.abs(values) if values is not None and scene.stage in Stage.backward() else values
+    rows = geometry.drawn_outputs(sizes, len(model.classes) or 1, chosen, layer)
     answer = None
     if scene.activities is not None:
         outputs = np.nan_to_num(scene.activities[-1].a)
         answer = int(per_class(outputs)[0].argmax()) if model.classes else 0
     target = chosen[1] if chosen and chosen[0] == layer and not scene.update else answer
-    hidden = "".join((_hidden_buttons(scene, grid) if layer else "") + _others_button(grid) for grid in grids)
+    hidden = "".join(
+        (_hidden_buttons(scene, grid) if layer else _tile_names(scene, grid)) + _others_button(grid) for grid in grids
+    )
     flow = ' class="backward"' if scene.stage == Stage.BACK else ""
     frame = f'viewBox="0 0 {geometry.WIDTH:g} {geometry.HEIGHT:g}" aria-hidden="true"{flow}'
     lines = f"<svg {frame}>{wires(scene, grids, rows, target)}</svg>"
