@@ -9,18 +9,24 @@ from PIL import Image
 from nncore import limits
 from nncore.engine.arrays import Array
 from nncore.errors import InputError
-from nncore.ink.strokes import glyphs_of_strokes
+from nncore.ink.character import Character
+from nncore.ink.strokes import characters_of_strokes
 
 Drawing = Image.Image | Sequence[Array]
 
 
-def glyphs_of(drawing: Drawing) -> list[Array]:
-    """One glyph for each character, from left to right; none for a blank."""
+def characters_of(drawing: Drawing) -> list[Character]:
+    """Line by line, and from left to right; none for a blank. No network has a say in where they are."""
     if isinstance(drawing, Image.Image):
-        from nncore.ink.picture import glyphs_of_picture  # Brings in SciPy, which strokes do not need.
+        from nncore.ink.picture import characters_of_picture  # Brings in SciPy, which strokes do not need.
 
-        return glyphs_of_picture(drawing)
-    return glyphs_of_strokes(drawing)
+        return characters_of_picture(drawing)
+    return characters_of_strokes(drawing)
+
+
+def glyphs_of(drawing: Drawing) -> list[Array]:
+    """One glyph for each character, in reading order."""
+    return [character.glyph for character in characters_of(drawing)]
 
 
 def as_strokes(strokes: Sequence[Any]) -> list[Array]:

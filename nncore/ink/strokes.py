@@ -6,21 +6,27 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from nncore.engine.arrays import Array
-from nncore.ink.layout import characters
+from nncore.ink.character import Box, Character
+from nncore.ink.layout import lines_of
 
 SIZE = 40  # A glyph's longer side, in pixels.
 PEN = 0.12  # The pen's width, as a share of that side.
 _FINE = 3  # Pillow's lines have hard edges: draw this much larger, then shrink.
 
 
-def glyphs_of_strokes(strokes: Sequence[Array]) -> list[Array]:
-    """One glyph for each character, from left to right."""
+def characters_of_strokes(strokes: Sequence[Array]) -> list[Character]:
+    """In reading order."""
     strokes = [stroke for stroke in strokes if len(stroke)]
     if not strokes:
         return []
     spacing = _extent(np.concatenate(strokes)) / 150
-    groups = characters([_evenly_spaced(stroke, spacing) for stroke in strokes])
-    return [draw([strokes[index] for index in group]) for group in groups]
+    found = []
+    for number, line in enumerate(lines_of([_evenly_spaced(stroke, spacing) for stroke in strokes])):
+        for group in line:
+            own = [strokes[index] for index in group]
+            points = np.concatenate(own)
+            found.append(Character(draw(own), number, Box(*points.min(axis=0).tolist(), *points.max(axis=0).tolist())))
+    return found
 
 
 def draw(strokes: Sequence[Array], pen: float = PEN) -> Array:
