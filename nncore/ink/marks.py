@@ -1,12 +1,10 @@
 """Which of the things that stand out from the paper are writing. A mark is an array of its pixels' (x, y)."""
 
-from dataclasses import dataclass
-from functools import cached_property
-
 import numpy as np
 from scipy import ndimage
 
 from nncore.engine.arrays import Array
+from nncore.ink.blobs import Blob, blobs_of
 from nncore.ink.filters import pen_width, spread
 from nncore.ink.ruling import without_ruling
 
@@ -25,65 +23,6 @@ BROKEN = 0.06  # a doubtful one, only this.
 RING_GAP = 0.1  # A binding's rings are no further apart than this share of its length.
 BAND = 0.14  # A binding or a window's border reaches no further into the picture than this share of it,
 SLIVER = 0.05  # and what is left of something that was cropped away, no further than this.
-MOST_MARKS = 200  # Only the largest blobs are considered.
-_NEIGHBOURS = np.ones((3, 3))
-
-
-@dataclass(frozen=True, eq=False)
-class _Blob:
-    rows: slice
-    columns: slice
-    mask: Array  # Within those rows and columns.
-
-    @property
-    def size(self) -> int:
-        return int(max(self.mask.shape))
-
-    @property
-    def height(self) -> int:
-        return len(self.mask)
-
-    @property
-    def is_upright(self) -> bool:
-        return self.size < 1.5 * self.height
-
-    @property
-    def centre(self) -> tuple[float, float]:
-        """(y, x)"""
-        return (self.rows.start + self.rows.stop) / 2, (self.columns.start + self.columns.stop) / 2
-
-    @cached_property
-    def points(self) -> Array:
-        y, x = np.nonzero(self.mask)
-        return np.column_stack([x + self.columns.start, y + self.rows.start])
-
-    def darkness(self, contrast: Array) -> float:
-        """That of the middle of its strokes."""
-        return float(np.quantile(contrast[self.rows, self.columns][self.mask], 0.8))
-
-    def edges_touched(self, shape: tuple[int, ...]) -> int:
-        margin = max(shape) // 100
-        gaps = self.rows.start, self.columns.start, shape[0] - self.rows.stop, shape[1] - self.columns.stop
-        return sum(gap <= margin for gap in gaps)
-
-    def ways_out(self, sheet: Array) -> int:
-        """How many of the photo's edges it runs into, and one more if it lies off the sheet."""
-        return self.edges_touched(sheet.shape) + int(sheet[self.rows, self.columns][self.mask].mean() < 0.5)
-
-    def is_level_with(self, other: "_Blob") -> bool:
-        return bool(min(self.rows.stop, other.rows.stop) - max(self.rows.start, other.rows.start) > self.height / 2)
-
-    def is_within(self, reach: float, other: "_Blob") -> bool:
-        """Whether the ink of the two comes this close."""
-        spans = (self.rows, other.rows), (self.columns, other.columns)
-        if any(max(a.start - b.stop, b.start - a.stop) > reach for a, b in spans):
-            return False
-        mine, theirs = (blob.points[:: len(blob.points) // 200 + 1] for blob in (self, other))
-        return bool(np.square(mine[:, None] - theirs).sum(axis=2).min() <= reach**2)
-
-    def encloses(self, other: "_Blob") -> bool:
-        spans = (self.rows, other.rows), (self.columns, other.columns)
-        return all(outer.start < inner.start and inner.stop < outer.stop for outer, inner in spans)
 
 
 def painted_marks(contrast: Array) -> list[Array]:
@@ -95,20 +34,21 @@ def painted_marks(contrast: Array) -> list[Array]:
     level = level if level > contrast.max() / 3 else contrast.max()
     if level < FAINTEST_PAINT:
         return []
-    blobs = _blobs(_strokes(contrast, float(level), FAINTEST_PAINT / 2))
+    blobs = blobs_of(_strokes(contrast, float(level), FAINTEST_PAINT / 2))
     inner = [blob for blob in blobs if not _is_border(blob, contrast.shape) and not _is_frame(blob, blobs)]
     if not any(blob.size > 0.1 * min(contrast.shape) for blob in inner):  # A 1 may be cropped tightly.
         inner = inner or blobs
     return [blob.points for blob in inner]
 
 
-def _is_border(blob: _Blob, shape: tuple[int, ...]) -> bool:
+def _is_border(blob: Blob, shape: tuple[int, ...]) -> bool:
     """Whether it is a sliver at the picture's edge, or a straight band that runs the whole length of it."""
     if not blob.edges_touched(shape):
         return False
-    depth = 0.5 - np.abs((blob.points + 0.5) / shape[::-1] - 0.5).max(axis=1).min()
+    depths = 0.5 - np.abs((blob.points + 0.5) / shape[::-1] - 0.5).max(axis=1)
     is_band = max(blob.mask.sum(axis=0).max() / shape[0], blob.mask.sum(axis=1).max() / shape[1]) > 0.97
-    return bool(depth < (BAND if is_band else SLIVER))
+    is_cut_off = depths.min() < 2 / min(shape)
+    return bool(depths.max() < BAND if is_band else is_cut_off and depths.max() < SLIVER)
 
 
 def _strokes(contrast: Array, darkness: float, floor: float) -> Array:
@@ -120,7 +60,7 @@ def _strokes(contrast: Array, darkness: float, floor: float) -> Array:
     return dark | ((contrast > max(LIGHT_PRESSURE * darkness, floor)) & (contrast > EDGE * nearby))
 
 
-def _is_frame(blob: _Blob, blobs: list[_Blob]) -> bool:
+def _is_frame(blob: Blob, blobs: list[Blob]) -> bool:
     """Whether it is a box around other writing. A 0 has no corners."""
     if not any(blob.encloses(other) and other.size > 0.15 * blob.size for other in blobs):
         return False
@@ -136,7 +76,7 @@ def photo_marks(contrast: Array, sheet: Array) -> list[Array]:
     darkness = _darkness_of_writing(contrast, sheet, floor)
     if darkness < max(FAINTEST, 1.5 * floor):
         return []
-    blobs = _without_binding(_blobs(_strokes(contrast, darkness, floor)), sheet.shape)
+    blobs = _without_binding(blobs_of(_strokes(contrast, darkness, floor)), sheet.shape)
     blobs = [blob for blob in blobs if not _is_frame(blob, blobs) and not _is_ruling(blob, contrast, ruling)]
     main = max(blobs, key=lambda blob: _promise(blob, sheet) * min(blob.darkness(contrast), darkness), default=None)
     if main is None or not _could_be_writing(main, contrast, sheet):
@@ -152,14 +92,14 @@ def _darkness_of_writing(contrast: Array, sheet: Array, floor: float) -> float:
     coarse, sheet = spread(contrast, step // 2)[::step, ::step], sheet[::step, ::step]
     best, darkness, threshold = 0.0, 0.0, 0.7 * float(coarse.max())
     while threshold > max(floor, best):  # No promise exceeds 1, so below `best` nothing can win.
-        for blob in _without_binding(_blobs(coarse > threshold, most=50), coarse.shape):
+        for blob in _without_binding(blobs_of(coarse > threshold, most=50), coarse.shape):
             if (score := threshold * _promise(blob, sheet)) > best:
                 best, darkness = score, blob.darkness(coarse)
         threshold /= 1.5
     return darkness
 
 
-def _promise(blob: _Blob, sheet: Array) -> float:
+def _promise(blob: Blob, sheet: Array) -> float:
     """How much a blob's size and place suggest writing, from 0 to 1."""
     height, width = blob.mask.shape
     size = min(max(height, width / 3) / max(sheet.shape), LARGE)
@@ -170,7 +110,7 @@ def _promise(blob: _Blob, sheet: Array) -> float:
     return float(size / LARGE * central * AT_EDGE ** blob.ways_out(sheet))
 
 
-def _could_be_writing(blob: _Blob, contrast: Array, sheet: Array) -> bool:
+def _could_be_writing(blob: Blob, contrast: Array, sheet: Array) -> bool:
     """On blank paper, even the likeliest blob is a speck, or something at the edge that is no character."""
     if not _promise(blob, sheet) or _is_border(blob, sheet.shape):
         return False
@@ -183,25 +123,26 @@ def _could_be_writing(blob: _Blob, contrast: Array, sheet: Array) -> bool:
     return is_clear or blob.size > 3 * SMALLEST * max(sheet.shape)
 
 
-def _is_ruling(blob: _Blob, contrast: Array, ruling: Array) -> bool:
+def _is_ruling(blob: Blob, contrast: Array, ruling: Array) -> bool:
     """Whether it is what is left where lines meet: it keeps to them, and is not much darker."""
     under = ruling[blob.rows, blob.columns][blob.mask]
     return bool(np.mean(under > 0) > 0.9 and blob.darkness(contrast) < 2 * np.median(under))
 
 
-def _without_binding(blobs: list[_Blob], shape: tuple[int, ...]) -> list[_Blob]:
+def _without_binding(blobs: list[Blob], shape: tuple[int, ...]) -> list[Blob]:
     """A binding is many rings or holes along the whole of one side."""
+    small = [blob for blob in blobs if SMALLEST < blob.size / max(shape) < BAND]
     for axis, length in enumerate(shape):
         for side in (0, length):
-            rings = [blob for blob in blobs if abs(blob.centre[axis] - side) < BAND * length]
-            rings = [blob for blob in rings if SMALLEST < blob.size / max(shape) < BAND]
+            rings = [blob for blob in small if abs(blob.centre[axis] - side) < BAND * length]
+            further_in = [blob for blob in small if 1 <= abs(blob.centre[axis] - side) / (BAND * length) < 2]
             places = np.sort([0, *(blob.centre[1 - axis] / shape[1 - axis] for blob in rings), 1])
-            if np.diff(places).max() < RING_GAP:
+            if np.diff(places).max() < RING_GAP and len(further_in) < len(rings) / 2:  # Or else the page is full.
                 blobs = [blob for blob in blobs if blob not in rings]
     return blobs
 
 
-def _written_with(main: _Blob, blobs: list[_Blob], contrast: Array, sheet: Array) -> list[_Blob]:
+def _written_with(main: Blob, blobs: list[Blob], contrast: Array, sheet: Array) -> list[Blob]:
     """Other characters like the main blob, and the pieces of each: not creases, or print that shows through."""
     darkness = main.darkness(contrast)
     writing, pieces = [main], []
@@ -225,11 +166,3 @@ def _written_with(main: _Blob, blobs: list[_Blob], contrast: Array, sheet: Array
         writing += near
         pieces = [(blob, reach) for blob, reach in pieces if blob not in near]
     return writing
-
-
-def _blobs(mask: Array, most: int = MOST_MARKS) -> list[_Blob]:
-    """The largest connected parts, largest first."""
-    labels, _ = ndimage.label(mask, _NEIGHBOURS)
-    places = ndimage.find_objects(labels)
-    largest = np.argsort(-np.bincount(labels[mask])[1:], kind="stable")[:most]
-    return [_Blob(places[index][0], places[index][1], labels[places[index]] == index + 1) for index in largest]

@@ -13,6 +13,7 @@ VISIBLE = 0.18  # Colours that differ by this share of white are plainly two.
 WINDOWS = (1 / 40, 1 / 20, 1 / 10, 1 / 5, 1 / 3)  # From a ballpoint to a brush, as shares of the picture's longer side.
 MOST_EDGES = 0.7  # A window is as wide as the pen once it finds this share of the edges that any window finds.
 LIGHT_INK = 1.3  # Ink is mostly dark: it counts as light only if that explains this many times more edges.
+NOTE = 0.03  # The writing on a small note makes at least this share of the edges.
 DESK = 0.7  # What has less than this share of the paper's brightness may not be paper.
 GRAINY = 300  # A photo with more pixels a side is smoothed.
 ROUGH = 240  # The kind of ink is judged on a copy with about this many pixels a side.
@@ -106,7 +107,9 @@ def _is_light(planes: Array, dark: Array, light: Array) -> bool:
     either = np.maximum(dark, light)
     # The narrowest window that finds much decides: to a wide one, the paper between strokes looks like ink.
     first = int(np.argmax(either >= 0.25 * either.max()))
-    if light[first] <= LIGHT_INK * dark[first]:
+    # A small note on a dark desk looks like one thick, light stroke, but has thin, dark ones on it.
+    is_note = dark[0] > max(3 * light[0], NOTE * either.max())
+    if is_note or light[first] <= LIGHT_INK * dark[first]:
         return False
     # So do the holes in a very thick digit. But then the rim is light, and no thin strokes are found, as chalk's are.
     grey = planes.mean(axis=0, keepdims=True)

@@ -58,6 +58,27 @@ class Transform:
         """The columns of the table that the inputs come from. One of words gives an input column=word for each."""
         return tuple(dict.fromkeys(name.partition("=")[0] for name in self.names))
 
+    @cached_property
+    def words(self) -> dict[str, dict[str, int]]:
+        """For each column of words, which input stands for each word."""
+        found: dict[str, dict[str, int]] = {}
+        for index, name in enumerate(self.names):
+            source, is_word, word = name.partition("=")
+            if is_word:
+                found.setdefault(source, {})[word] = index
+        return found
+
+    def cells(self, row: Sequence[float]) -> dict[str, float | str | None]:
+        """A row in the table's own units, as the table had it: a word, a number or None for each column."""
+        cells: dict[str, float | str | None] = dict.fromkeys(self.sources)
+        for name, value in zip(self.names, row, strict=True):
+            source, is_word, word = name.partition("=")
+            if is_word and value == 1:
+                cells[source] = word
+            elif not is_word and not math.isnan(value):
+                cells[source] = value
+        return cells
+
     @property
     def reads_ink(self) -> bool:
         return self.kind in ("centred", "mnist")

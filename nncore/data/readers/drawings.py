@@ -7,7 +7,8 @@ from typing import Any
 
 import msgspec
 import numpy as np
-from PIL import Image, ImageOps, UnidentifiedImageError
+import pi_heif
+from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from nncore import limits
 from nncore.data.readers.contents import Contents
@@ -16,12 +17,14 @@ from nncore.files import reading
 from nncore.ink.drawing import as_strokes
 
 # Not every format that Pillow knows: some of the others start an outside program.
-FORMATS = ("PNG", "JPEG", "GIF", "BMP", "TIFF", "WEBP", "AVIF", "PPM", "ICO")
-SUFFIXES = tuple(
-    f".{end}"
-    for end in ["png", "jpg", "jpeg", "jfif", "gif", "bmp", "tif", "tiff", "webp", "avif", "pgm", "ppm", "pbm", "ico"]
+FORMATS = ("PNG", "JPEG", "GIF", "BMP", "TIFF", "WEBP", "AVIF", "HEIF", "PPM", "ICO")
+SUFFIXES = (
+    *(".png", ".jpg", ".jpeg", ".jfif", ".gif", ".bmp", ".tif", ".tiff", ".webp", ".avif"),
+    *(".heic", ".heif", ".pgm", ".ppm", ".pbm", ".ico"),
 )
 WORKING_SIZE = 1000  # Pictures are shrunk to about this many pixels a side.
+
+pi_heif.register_heif_opener()  # An iPhone's photos.
 
 
 def _open(data: bytes) -> Image.Image:
@@ -43,14 +46,21 @@ def is_picture(data: bytes) -> bool:
 def open_picture(data: bytes, name: str) -> Image.Image:
     """Upright, of working size, and in mode L, RGB or RGBA."""
     with reading(name, "a picture"):
+        if data.startswith(b"%PDF-"):
+            raise InputError(
+                "It is a PDF document, which is not read; save the page as a picture, or take a screenshot."
+            )
         picture = _open(data)
         limits.PIXELS.check(picture.width * picture.height)
         picture.draft(None, (WORKING_SIZE * 2 // 3,) * 2)  # A JPEG can be decoded small.
-        ImageOps.exif_transpose(picture, in_place=True)
+        ImageOps.exif_transpose(picture, in_place=True)  # Saves a copy.
         return plain_picture(picture)
 
 
 def plain_picture(picture: Image.Image) -> Image.Image:
+    """As `open_picture` gives it. The picture that is passed in stays as it is."""
+    if picture.getexif().get(ExifTags.Base.Orientation, 1) != 1:
+        picture = ImageOps.exif_transpose(picture)
     factor = -(-max(picture.size) // WORKING_SIZE)
     if picture.mode.startswith(("I", "F")):  # Pillow's own conversion clips everything above 255.
         grey = np.asarray(picture.convert("F").reduce(factor))
