@@ -42,7 +42,7 @@ def reproduce(weights: str | None, as_json: bool) -> int:
     from nncore.classics.figures import figures
 
     failures = 0
-    for figure in figures(nncore.load_model(weights) if weights else None):
+    for figure in figures(common.take_model(weights, {}) if weights else None):
         failures += not figure.holds
         if as_json:
             common.show(figure._asdict(), as_json)

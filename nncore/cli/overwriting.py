@@ -5,12 +5,13 @@ from itertools import count
 from pathlib import Path
 
 from nncore.data.bundled import FOLDER
+from nncore.data.readers.matlab import is_mat
 from nncore.data.sources import is_bundled_name
 from nncore.errors import InputError
 from nncore.files import BUNDLED_PREFIX, check_writable, writing
 from nncore.models.formats import READY_MADE, WRITERS, load_model
 
-_ARRAY_FILES = (b"PK", b"MATLAB", b"#")  # How .npz and .mat files start, whether they hold a network or data.
+_ARRAY_FILES = (b"PK", b"#")  # How .npz and Octave's text files start, whether they hold a network or data.
 _HEAD = 4096  # Bytes that are enough to tell what a file is.
 
 
@@ -27,11 +28,13 @@ def check_network_out(out: str, inputs: Iterable[Path]) -> None:
     _check_out(out, inputs)
     head = _head(out)
     # A network's ending is taken at its word, unless the file may hold data.
-    if head and (head.startswith(_ARRAY_FILES) or Path(out).suffix.lower() not in WRITERS):
+    if head and (head.startswith(_ARRAY_FILES) or is_mat(head) or Path(out).suffix.lower() not in WRITERS):
         try:
-            load_model(Path(out).resolve())
+            is_someone_elses = bool(load_model(Path(out).resolve()).notes)
         except InputError:
             raise InputError(f"{out} exists and is not a network; choose another name, or delete it first.") from None
+        if is_someone_elses:
+            raise InputError(f"{out} holds weights from another program; choose another name, or delete it first.")
 
 
 def check_rows_out(out: str, inputs: Iterable[Path]) -> None:

@@ -15,7 +15,7 @@ from nncore.data.dataset import Dataset
 from nncore.data.sources import dataset_named, recipe_name
 from nncore.errors import InputError
 from nncore.files import write_bytes
-from nncore.models.formats import WRITERS, load_model, save_model
+from nncore.models.formats import WRITERS, save_model
 from nncore.recipes.export import read_settings
 from nncore.recipes.plan import plan
 from nncore.recipes.presets import PRESETS, preset
@@ -73,7 +73,7 @@ def _prepared(options: dict[str, Any], hints: dict[str, Any], base: Recipe | Non
 @common.as_json
 def train(start: str | None, out: str | None, test: bool, as_json: bool, **options: Any) -> int:
     """Train a network. Ctrl-C keeps it as far as it got."""
-    model = load_model(start) if start else None
+    model = common.take_model(start, {}) if start else None
     run = Run(*_prepared(options, common.take_hints(options), model.recipe.after_changes() if model else None), model)
     if out:
         check_network_out(out, input_paths([run.recipe.data], start, options["recipe"]))

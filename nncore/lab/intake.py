@@ -13,6 +13,7 @@ from nncore.lab.keeper import Keeper
 from nncore.lab.merge import merge, twin_of, unused
 from nncore.lab.snapshot import MAIN, Snapshot
 from nncore.lab.uploads import Upload, isolated
+from nncore.models.formats.students import Conventions
 
 GONE = "The file is no longer here; please upload it again."
 
@@ -23,8 +24,8 @@ class Intake:
     def __init__(self, keeper: Keeper, with_room: Callable[[Snapshot], Snapshot]) -> None:
         self._keeper, self._store, self._with_room = keeper, keeper.store, with_room
 
-    def add_network(self, file: Path, name: str) -> int:
-        model = isolated(uploads.read_model, file, name)
+    def add_network(self, file: Path, name: str, conventions: Conventions) -> int:
+        model = isolated(uploads.read_model, file, name, conventions)
         with self._keeper.change() as draft:
             snapshot = draft.snapshot
             name = unused(_short(name), snapshot.network_names())

@@ -12,23 +12,27 @@ from PIL import Image
 
 from nncore import limits
 from nncore.data.bundled import bundled
-from nncore.data.own import DataSummary, examine, extended
+from nncore.data.own import DataSummary, examine, extended, notes_on
 from nncore.data.readers import read_files
+from nncore.data.readers.cells import gaps_in
 from nncore.data.readers.contents import Contents, Hints
 from nncore.data.readers.drawings import open_picture
 from nncore.data.store import FILES, save_dataset
+from nncore.engine.arrays import Array
 from nncore.errors import InputError
 from nncore.files import writing
 from nncore.lab.process import WorkerDied, WorkerProcess
 from nncore.lab.worker import Order, call
 from nncore.models.evaluation import Evaluation, evaluate
 from nncore.models.formats import model_from_bytes
+from nncore.models.formats.students import Conventions
 from nncore.models.model import Model
 from nncore.models.prediction import hints_for, predict
 from nncore.spreadsheet import to_csv
 
 T = TypeVar("T")
 
+SHOWN_ANSWERS, MOST_INPUTS_BESIDE = 100, 200
 READERS = 4  # At once, for everyone: each may need a gigabyte.
 _readers = threading.Semaphore(READERS)
 
@@ -106,16 +110,38 @@ def add_to_drawings(upload: Upload, folder: Path) -> None:
         save_dataset(dataset, folder)
 
 
-def try_model(upload: Upload, model: Model) -> tuple[str, Evaluation | None]:
-    """The network's answers as CSV, and its score if the file has labels."""
+@dataclass(frozen=True)
+class Answers:
+    """What a network says about an upload."""
+
+    csv: str
+    first_rows: list[dict[str, Any]]  # Of the CSV.
+    first_pictures: list[tuple[Array, str]]  # The inputs and the answer, if it reads pictures.
+    scores: Evaluation | None  # If the file has labels.
+    notes: list[str]
+
+
+def try_model(upload: Upload, model: Model) -> Answers:
     contents = upload.contents(hints_for(model, upload.hints))
     readings = predict(model, contents)
-    scores = None if contents.labels is None else evaluate(model, contents)
-    return to_csv([{"example": number} | each.as_json() for number, each in enumerate(readings, 1)]), scores
+    scores = None if contents.labels is None or gaps_in(contents.labels).all() else evaluate(model, contents)
+    rows = [{"example": number} | each.as_json() for number, each in enumerate(readings, 1)]
+    if contents.labels is not None:
+        for row, label, is_gap in zip(rows, contents.labels.tolist(), gaps_in(contents.labels), strict=True):
+            row["true label"] = None if is_gap else label
+    pictures = []
+    if model.transform.kind != "table":
+        shown = [each for each in readings[:SHOWN_ANSWERS] if each.label is not None]
+        pictures = [(each.inputs[0], f"{each.label}{'' if each.recognised else '?'}") for each in shown]
+    elif contents.values is not None and model.transform.features <= MOST_INPUTS_BESIDE:
+        for row, values in zip(rows, contents.values.tolist(), strict=True):
+            cells = model.transform.cells(values)
+            row |= {f"input: {name}" if name in row else name: cell for name, cell in cells.items()}
+    return Answers(to_csv(rows), rows[:SHOWN_ANSWERS], pictures, scores, notes_on(contents))
 
 
-def read_model(file: Path, name: str) -> Model:
-    return model_from_bytes(file.read_bytes(), name)
+def read_model(file: Path, name: str, conventions: Conventions) -> Model:
+    return model_from_bytes(file.read_bytes(), name, conventions)
 
 
 def read_picture(file: Path, name: str) -> Image.Image:

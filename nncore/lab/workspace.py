@@ -30,6 +30,7 @@ from nncore.lab.scheduler import Scheduler
 from nncore.lab.snapshot import MAIN, Snapshot
 from nncore.lab.tasks import DataSource
 from nncore.lab.worker import Turn
+from nncore.models.formats.students import Conventions
 from nncore.models.model import Model
 from nncore.models.teaching import Taught
 from nncore.recipes.recipe import ADJUSTABLE, Change, Recipe
@@ -243,10 +244,10 @@ class Workspace:
 
     # Files, in and out.
 
-    def add_network(self, file: Path, name: str) -> int:
+    def add_network(self, file: Path, name: str, conventions: Conventions | None = None) -> int:
         """Reads a model file, puts it on the pad, and returns its number."""
         with self._slow_work:
-            return self._intake.add_network(file, name)
+            return self._intake.add_network(file, name, conventions or Conventions())
 
     def examine(self, files: Mapping[str, Path], hints: Hints | None = None) -> None:
         """Makes those files, which are in a scratch folder, the upload that is being looked at.

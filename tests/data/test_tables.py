@@ -122,7 +122,7 @@ def test_a_measurement_is_not_taken_for_an_id(name):
 
 def test_a_column_that_gives_the_label_away_is_pointed_out():
     text = table(lambda n, a, *_: (a, ("no", "Yes", "no", "yes")[n % 4], n % 3, n % 2), "a,alive,deck,label")
-    assert "read off alive alone" in " ".join(read(text).notes)
+    assert "give the label away: alive" in " ".join(read(text).notes)
     assert read(text, ignore="ALIVE").columns == ("a", "deck")
 
 

@@ -31,15 +31,10 @@ def matched_table(sheet: Sheet, hints: Hints, transform: Transform) -> Contents:
 
     notes = list(sheet.notes)
     inputs: dict[str, Array] = {}
-    words_of: dict[str, list[str]] = {}
-    for name in transform.names:
-        source, is_word, word = name.partition("=")
-        if is_word:
-            words_of.setdefault(source, []).append(word)
     for source, index in zip(sources, places, strict=True):
         column = sheet.columns[index]
-        if source in words_of:
-            inputs |= _word_inputs(source, as_words(column), words_of[source], notes)
+        if source in transform.words:
+            inputs |= _word_inputs(source, as_words(column), list(transform.words[source]), notes)
         elif column.dtype.kind == "U":
             word = str(column[~gaps_in(column)][0])
             raise InputError(f"The network takes numbers for {source}, but this file has words such as {word[:30]!r}.")

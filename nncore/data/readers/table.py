@@ -139,4 +139,4 @@ def _giveaways(sheet: Sheet, inputs: list[int], label: Label) -> list[str]:
     if not found:
         return []
     names = ", ".join(found)[:200]
-    return [f"The label can be read off {names} alone. Leave that out, unless it is known before the label is."]
+    return [f"These columns give the label away: {names}. Leave them out, unless they are known before the label is."]

@@ -54,18 +54,18 @@ def summary(found: Mapping[str, Any]) -> str:
     classes = [f"{name} ({count:,})" for name, count in found["classes"].items()]
     shape = "×".join(map(str, found["shape"][:-3:-1])) if len(found["shape"]) > 1 else ""
     kind = "rows" if found["kind"] == "table" else found["kind"]
+    inputs = "1 input" if found["features"] == 1 else f"{found['features']:,} inputs"
     rows = {
         "File": found["name"],
-        "Examples": f"{found['examples']:,} {kind}{shape and ' of ' + shape}, {found['features']:,} inputs each",
+        "Examples": f"{found['examples']:,} {kind}{shape and ' of ' + shape}, {inputs} each",
         "Labels": ", ".join(classes[:30]) + "…" * (len(classes) > 30)
         or ("a number to predict" if found["target"] else "none"),
-        "Label column": found["label_column"],
         "Split": ", ".join(f"{count:,} {part}" for part, count in (found["split"] or {}).items()),
-        "Notes": " ".join(found["notes"]),
     }
-    return (
-        "<dl>" + "".join(f"<dt>{name}</dt><dd>{escape(value)}</dd>" for name, value in rows.items() if value) + "</dl>"
-    )
+    entries = [f"<dt>{name}</dt><dd>{escape(value)}</dd>" for name, value in rows.items() if value]
+    if found["notes"]:
+        entries.append(f"<dt>Notes</dt><dd>{'<br>'.join(map(escape, found['notes']))}</dd>")
+    return f"<dl>{''.join(entries)}</dl>"
 
 
 def gallery(inputs: Array, captions: Iterable[str], transform: Transform) -> str:

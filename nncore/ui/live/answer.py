@@ -4,6 +4,7 @@ from functools import lru_cache
 from html import escape
 
 import numpy as np
+from PIL import ImageDraw
 
 from nncore.lab.taught import taught_network
 from nncore.models.prediction import REFUSAL_THRESHOLD
@@ -21,6 +22,7 @@ CLEAR = 0.7  # And for a sure answer, at least this far above it.
 MOST_TO_TEACH = 12
 MOST_TABLE_INPUTS = 60
 THUMBNAIL = 320
+FOUND = "#ff8a00"  # The frame around the ink that was found in a photo.
 
 
 def prompt(scene: Scene) -> str:
@@ -40,16 +42,17 @@ def prompt(scene: Scene) -> str:
 
 def _table_inputs(scene: Scene) -> str:
     transform = scene.model.transform
-    values = (scene.view.row or table_row(scene.values[0], transform))[:MOST_TABLE_INPUTS]
-    fields = [
-        markup.labelled(
-            name,
-            f"<input {markup.attributes(value=f'{value:.12g}', data_action='input', data_field=index)}>",
-        )
-        for index, (name, value) in enumerate(zip(transform.names, values, strict=False))
-    ]
-    if transform.features > MOST_TABLE_INPUTS:
-        fields.append(markup.text(f"…and {transform.features - MOST_TABLE_INPUTS:,} more", "quiet"))
+    cells = transform.cells(scene.view.row or table_row(scene.values[0], transform))
+    fields = []
+    for place, (name, cell) in enumerate(list(cells.items())[:MOST_TABLE_INPUTS]):
+        if name in transform.words:
+            options = {"": "(not known)"} | {word: word for word in transform.words[name]}
+            control = markup.select(options, str(cell or ""), "input", data_field=place)
+        else:
+            control = f"<input {markup.attributes(value=f'{cell:.12g}', data_action='input', data_field=place)}>"
+        fields.append(markup.labelled(name, control))
+    if len(cells) > MOST_TABLE_INPUTS:
+        fields.append(markup.text(f"…and {len(cells) - MOST_TABLE_INPUTS:,} more", "quiet"))
     return f'<div class="no-pad table-inputs">{"".join(fields)}</div>'
 
 
@@ -73,11 +76,17 @@ def source(scene: Scene) -> str:
 
 
 @lru_cache(8)
-def _thumbnail(ink: Ink, classes: str) -> str:
+def _thumbnail(ink: Ink, no_pad: str) -> str:
     assert ink.photo is not None
     small = ink.photo.copy()
     small.thumbnail((THUMBNAIL, THUMBNAIL))
-    return markup.image(small, "Your photo", class_=f"photo {classes}")
+    if no_pad:
+        return markup.image(small, "Your photo", class_=f"photo {no_pad}")
+    small, scale = small.convert("RGB"), small.width / ink.photo.width
+    for character in ink.characters:
+        left, top, right, bottom = (scale * side for side in character.box)
+        ImageDraw.Draw(small).rectangle((left - 5, top - 5, right + 5, bottom + 5), outline=FOUND, width=3)
+    return markup.image(small, "Your photo, with a frame around each character that was found", class_="photo")
 
 
 def _is_untrained(scene: Scene) -> bool:
@@ -110,7 +119,7 @@ def _certainty(scene: Scene) -> str:
 def answer(scene: Scene) -> str:
     reading, title = scene.reading, "It says"
     if reading.label is None:
-        label, words = "", "This picture is blank." if scene.ink.photo else "Nothing to read yet."
+        label, words = "", "No writing was found in it." if scene.ink.photo else "Nothing to read yet."
     else:
         label, words = reading.label if reading.value is None else number(reading.value, 4), _certainty(scene)
         if not reading.recognised:
@@ -134,7 +143,7 @@ def teaching(scene: Scene) -> str:
         scene.is_own
         and scene.ink.strokes
         and model.transform.reads_ink
-        and len(scene.ink.glyphs) == 1
+        and len(scene.ink.characters) == 1
         and model.classes
     ):
         if len(model.classes) > MOST_TO_TEACH:

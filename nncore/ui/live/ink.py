@@ -8,7 +8,8 @@ import numpy as np
 from PIL import Image
 
 from nncore.engine.arrays import Array
-from nncore.ink.drawing import glyphs_of
+from nncore.ink.character import Character
+from nncore.ink.drawing import characters_of
 from nncore.ink.transform import Transform
 
 
@@ -20,13 +21,13 @@ class Ink:
     photo: Image.Image | None = None
 
     @cached_property
-    def glyphs(self) -> list[Array]:
-        return glyphs_of(self.photo or self.strokes)
+    def characters(self) -> list[Character]:
+        return characters_of(self.photo or self.strokes)
 
     def values(self, transform: Transform) -> Array:
         """(characters, features); no rows if it is blank, or is not what that kind of network reads."""
         if transform.reads_ink:
-            return transform.of_glyphs(self.glyphs)
+            return transform.of_glyphs([character.glyph for character in self.characters])
         if transform.kind == "photo" and self.photo:
             return transform.of_photo(self.photo)[None]
         return np.empty((0, transform.features))

@@ -82,16 +82,21 @@ def read_example(scene: Scene, action: Action) -> Outcome:
 
 
 def type_input(scene: Scene, action: Action) -> Outcome:
-    transform, column = scene.model.transform, int(action.field)
-    if transform.kind != "table" or column >= transform.features:  # Another tab has just changed the network.
+    transform, place = scene.model.transform, int(action.field)
+    if transform.kind != "table" or place >= len(transform.sources):  # Another tab has just changed the network.
         return Outcome()
-    row = list(scene.view.row or table_row(scene.values[0], transform))
-    try:
-        row[column] = float(action.value.replace("−", "-"))
-        if not abs(row[column] - transform.mean[column]) < FARTHEST * transform.scale[column]:
-            raise ValueError
-    except ValueError:
-        raise InputError(f"{transform.names[column]} must be an ordinary number, not {action.value[:40]!r}.") from None
+    row, name = list(scene.view.row or table_row(scene.values[0], transform)), transform.sources[place]
+    if words := transform.words.get(name):
+        for word, index in words.items():
+            row[index] = float(word == action.value) if action.value in words else transform.mean[index]
+    else:
+        index = transform.names.index(name)
+        try:
+            row[index] = float(action.value.replace("−", "-"))
+            if not abs(row[index] - transform.mean[index]) < FARTHEST * transform.scale[index]:
+                raise ValueError
+        except ValueError:
+            raise InputError(f"{name} must be an ordinary number, not {action.value[:40]!r}.") from None
     return viewing(scene, row=tuple(row), example=None, walk_label=None)
 
 

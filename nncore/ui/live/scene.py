@@ -13,7 +13,7 @@ from nncore.lab.snapshot import Shown, Snapshot
 from nncore.lab.workspace import Workspace
 from nncore.models.explanation import silenced
 from nncore.models.model import Model
-from nncore.models.prediction import Reading, read_values
+from nncore.models.prediction import Reading, read_characters, read_values
 from nncore.models.update import Update, one_update
 from nncore.recipes.recipe import Recipe
 from nncore.ui.live.checking import Verdict
@@ -119,6 +119,8 @@ class Scene:
 
     @cached_property
     def reading(self) -> Reading:
+        if self.pictured.transform.reads_ink and not self.example:
+            return read_characters(self.pictured, self.ink.characters, self.values)
         return read_values(self.pictured, self.values, [len(self.values)])[0]
 
     @cached_property

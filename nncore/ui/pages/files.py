@@ -8,6 +8,7 @@ import streamlit as st
 from nncore import limits
 from nncore.lab.home import OWNER
 from nncore.lab.items import Kind
+from nncore.models.formats.students import CHOICES, Conventions
 from nncore.ui.components import files, panels, widgets
 from nncore.ui.components.widgets import attempt
 from nncore.ui.components.wording import shape_in_words
@@ -21,16 +22,38 @@ def show() -> None:
     widgets.tabs({"Data": own_data.show, "Networks": _networks, "Workspace": _workspace})
 
 
+_CONVENTIONS = {
+    "layout": "Its pixels run by",
+    "zero": "The digit 0 is its output",
+    "scale": "The range of its pixels",
+    "activation": "Its hidden neurons",
+}
+
+
 def _take_model(received: dict[str, Path]) -> None:
+    workspace = widgets.workspace()
+    conventions = Conventions(**{name: st.session_state.get(f"convention-{name}", "auto") for name in _CONVENTIONS})
     for name, file in received.items():
-        widgets.workspace().choose("network", widgets.workspace().add_network(file, name))
+        number = workspace.add_network(file, name, conventions)
+        workspace.choose("network", number)
+        if notes := workspace.snapshot.networks[number].model.notes:
+            widgets.say(" ".join(notes))
+
+
+def _conventions() -> None:
+    with st.expander("Your own weights were misread? Say how they work"):
+        st.caption("Whatever is auto is measured on MNIST. Choose here, and then upload the file again.")
+        for name, title in _CONVENTIONS.items():
+            st.selectbox(title, ("auto", *CHOICES[name]), key=f"convention-{name}")
 
 
 def _networks() -> None:
     workspace, snapshot = widgets.workspace(), widgets.snapshot()
     left, right = st.columns([1, 2], gap="medium")
     with left:
-        files.uploader("Upload a model file, or the course's ex4weights.mat", "model", _take_model)
+        files.uploader("Upload a model file, or your own weights", "model", _take_model)
+        st.caption("Such as the course's ex4weights.mat, or an .npz file with W1, b1, W2 and b2.")
+        _conventions()
         if networks := snapshot.networks:
             names = {number: network.name for number, network in networks.items()}
             network = networks[widgets.choice("Uploaded and taught networks", "network", names, max(names))]
