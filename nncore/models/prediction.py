@@ -1,26 +1,26 @@
 """What a model makes of a drawing or a file, and how often it is right."""
 
-import math
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any, NotRequired, TypedDict
+from itertools import groupby
+from typing import Any
 
 import numpy as np
 from PIL import Image
 
-from nncore.data.dataset import natural_order
 from nncore.data.examples import CHUNK
-from nncore.data.own import labels_of, values_for
+from nncore.data.notes import tell
+from nncore.data.own import notes_on, values_for
 from nncore.data.readers import read_path
-from nncore.data.readers.contents import Contents, Hints, hints_from
+from nncore.data.readers.contents import Contents, Hints, Target, hints_from
 from nncore.data.readers.drawings import plain_picture
 from nncore.data.targets import per_class
 from nncore.engine.arrays import Array
 from nncore.errors import InputError
 from nncore.files import PathLike
-from nncore.ink.drawing import as_strokes
+from nncore.ink.character import Box, Character
+from nncore.ink.drawing import as_strokes, characters_of
 from nncore.models.model import Model
 
 # A character is refused if no output reaches this. On the validation data that is about 2 % of real
@@ -34,12 +34,13 @@ Source = PathLike | Contents | Image.Image | Sequence[Any]
 class Reading:
     """A model's answer to one example. A drawing may hold several characters."""
 
-    label: str | None  # None for a blank. If not recognised, the nearest guess.
+    label: str | None  # None for a blank. If not recognised, the nearest guess. A space parts lines.
     confidence: float | None
     recognised: bool
     value: float | None = None  # Where the network predicts a number.
     inputs: Array = field(default_factory=lambda: np.empty((0, 0)), repr=False, compare=False)  # (characters, features)
     outputs: Array = field(default_factory=lambda: np.empty((0, 0)), repr=False, compare=False)  # (characters, classes)
+    boxes: tuple[Box, ...] = field(default=(), repr=False, compare=False)  # Where each character was found, if sought.
 
     def as_json(self) -> dict[str, Any]:
         """What `digitlab predict --json` prints."""
@@ -69,9 +70,8 @@ def read_values(model: Model, values: Array, counts: Sequence[int]) -> list[Read
         if not count:
             readings.append(Reading(None, 0.0, False))
         elif model.classes:
-            names = [model.classes[index] for index in said.argmax(axis=1)]
             confidence = min(max(float(said.max(axis=1).min()), 0), 1)
-            label = ("" if max(map(len, names)) == 1 else " ").join(names)
+            label = _label(model, said, [0] * count)
             readings.append(Reading(label, confidence, confidence >= REFUSAL_THRESHOLD, None, seen, said))
         else:
             low, high = model.transform.target
@@ -80,7 +80,26 @@ def read_values(model: Model, values: Array, counts: Sequence[int]) -> list[Read
     return readings
 
 
-def _contents(model: Model, source: Source, hints: dict[str, Any]) -> Contents:
+def read_characters(model: Model, characters: Sequence[Character], values: Array | None = None) -> Reading:
+    """The answer to one drawing, with its lines and boxes. Pass the glyphs' `values` if they are already known."""
+    if values is None:
+        values = model.transform.of_glyphs([character.glyph for character in characters])
+    [reading] = read_values(model, values, [len(characters)])
+    if characters and model.classes:
+        reading = replace(reading, label=_label(model, reading.outputs, [character.line for character in characters]))
+    return replace(reading, boxes=tuple(character.box for character in characters))
+
+
+def _label(model: Model, outputs: Array, lines: Sequence[int]) -> str:
+    """Such as "123 456", for two lines. Names longer than one character each get a space too."""
+    names = [model.classes[index] for index in outputs.argmax(axis=1)]
+    if max(map(len, names)) > 1:
+        return " ".join(names)
+    by_line = groupby(zip(lines, names, strict=True), key=lambda pair: pair[0])
+    return " ".join("".join(name for _, name in line) for _, line in by_line)
+
+
+def contents_for(model: Model, source: Source, hints: dict[str, Any]) -> Contents:
     if isinstance(source, Contents):
         return source
     if isinstance(source, Image.Image):
@@ -94,47 +113,15 @@ def hints_for(model: Model, hints: Hints) -> Hints:
     """A network for tables settles what would otherwise be guessed from the file."""
     if model.transform.kind != "table":
         return hints
-    return replace(
-        hints, layout="table", columns=model.transform.names, target="classes" if model.classes else "number"
-    )
+    target: Target = "classes" if model.classes else "number"
+    return replace(hints, layout="table", target=target, network=model.transform, classes=model.classes)
 
 
 def predict(model: Model, source: Source, **hints: Any) -> list[Reading]:
     """Reads each example of a file, or one Pillow picture, or one list of strokes."""
-    return read_values(model, *values_for(_contents(model, source, hints), model.transform))
-
-
-class Evaluation(TypedDict):
-    """A model's score on a labelled file. Accuracy counts the best guess, whether or not it was recognised."""
-
-    name: str
-    examples: int
-    accuracy: NotRequired[float]
-    recognised: NotRequired[float]
-    by_class: NotRequired[dict[str, float]]
-    confusion: NotRequired[dict[str, dict[str, int]]]  # True label -> answer -> count.
-    root_mean_square_error: NotRequired[float]  # In place of the four above, for a number to predict.
-
-
-def evaluate(model: Model, source: Source, **hints: Any) -> Evaluation:
-    """Scores the model on every example of a labelled file."""
-    contents = _contents(model, source, hints)
-    labels, readings = labels_of(contents).tolist(), predict(model, contents)
-    if isinstance(labels[0], str) != bool(model.classes):
-        raise InputError(f"{contents.name} and the network differ on whether the labels are classes or numbers.")
-    if not model.classes:
-        errors = np.array([reading.value for reading in readings]) - labels
-        error = float(np.hypot.reduce(errors / math.sqrt(len(errors))))  # Unlike a sum of squares, it cannot overflow.
-        return Evaluation(name=contents.name, examples=len(labels), root_mean_square_error=abs(error))
-    pairs = Counter(zip(labels, (reading.label or "blank" for reading in readings), strict=True))
-    confusion: dict[str, dict[str, int]] = {}
-    for truth, answer in sorted(pairs, key=lambda pair: [natural_order(name) for name in pair]):
-        confusion.setdefault(truth, {})[answer] = pairs[truth, answer]
-    return Evaluation(
-        name=contents.name,
-        examples=len(labels),
-        accuracy=sum(row.get(truth, 0) for truth, row in confusion.items()) / len(labels),
-        recognised=sum(reading.recognised for reading in readings) / len(labels),
-        by_class={truth: row.get(truth, 0) / sum(row.values()) for truth, row in confusion.items()},
-        confusion=confusion,
-    )
+    contents = contents_for(model, source, hints)
+    if contents is not source:
+        tell(contents.name, notes_on(contents, with_label=False))
+    if contents.values is None and model.transform.reads_ink:
+        return [read_characters(model, characters_of(drawing())) for drawing in contents.drawings]
+    return read_values(model, *values_for(contents, model.transform))
