@@ -6,13 +6,14 @@ from dataclasses import replace
 from pathlib import Path
 
 from nncore.data.readers.contents import Hints
-from nncore.errors import AmbiguousLabel, InputError
+from nncore.errors import InputError, NeedsCorrection
 from nncore.lab import archive, layout, uploads
 from nncore.lab.items import LONGEST_NAME, DataItem, Kind, NetworkItem
 from nncore.lab.keeper import Keeper
 from nncore.lab.merge import merge, twin_of, unused
 from nncore.lab.snapshot import MAIN, Snapshot
 from nncore.lab.uploads import Upload, isolated
+from nncore.models.formats.students import Conventions
 
 GONE = "The file is no longer here; please upload it again."
 
@@ -23,8 +24,8 @@ class Intake:
     def __init__(self, keeper: Keeper, with_room: Callable[[Snapshot], Snapshot]) -> None:
         self._keeper, self._store, self._with_room = keeper, keeper.store, with_room
 
-    def add_network(self, file: Path, name: str) -> int:
-        model = isolated(uploads.read_model, file, name)
+    def add_network(self, file: Path, name: str, conventions: Conventions) -> int:
+        model = isolated(uploads.read_model, file, name, conventions)
         with self._keeper.change() as draft:
             snapshot = draft.snapshot
             name = unused(_short(name), snapshot.network_names())
@@ -42,7 +43,7 @@ class Intake:
                 summary = isolated(uploads.understand, upload, folder)
                 upload = replace(upload, summary=summary, dataset=folder if summary["split"] else None)
             except InputError as problem:
-                if hints is None and not isinstance(problem, AmbiguousLabel):
+                if hints is None and not isinstance(problem, NeedsCorrection):
                     raise
                 upload = replace(upload, problem=problem)
             with self._keeper.change() as draft:
