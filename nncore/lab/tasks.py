@@ -11,13 +11,11 @@ from nncore.data.bundled import bundled
 from nncore.data.dataset import Dataset
 from nncore.data.store import open_dataset
 from nncore.engine.arrays import Array
-from nncore.engine.backprop import gradient_of
 from nncore.engine.network import Network
-from nncore.gradients.check import check, error_by_epsilon
-from nncore.gradients.mistakes import backward_with
+from nncore.gradients.check import error_by_epsilon
 from nncore.gradients.report import GradientReport
 from nncore.lab.worker import Turn
-from nncore.models.checking import problem_for
+from nncore.models.checking import check_gradient, problem_for
 from nncore.models.model import Model, architecture_for
 from nncore.recipes.recipe import Recipe
 from nncore.training.progress import Point, Progress
@@ -138,9 +136,7 @@ def warm_up(turn: Turn) -> None:
 
 def check_model(model: Model, data: DataSource | None, bug: str, l2: float | None, turn: Turn) -> GradientReport:
     """As `check_gradient`, but taking turns."""
-    problem = problem_for(model, data.open() if data else None, l2, bug)
-    with np.errstate(all="ignore"):
-        return check(problem, gradient_of(*problem, backward_with(bug)), turn.give_way)
+    return check_gradient(model, bug, l2, data.open() if data else None, on_unit=turn.give_way)
 
 
 def errors_by_epsilon(model: Model, data: DataSource | None, epsilons: Array, turn: Turn) -> dict[str, list[float]]:

@@ -73,12 +73,15 @@ class Batches:
         return LargeBatch(len(self._examples), self._examples[np.argsort(self._examples.rows)].cached_chunks())
 
     def shuffler_state(self, step: int) -> Mapping[str, Any]:
-        """What `starting_at` needs to go on from the step that has been reached."""
+        """What `restore` needs to go on from the step that has been reached."""
         return self._shuffler_states.get(step // self.per_epoch, self._shuffler.bit_generator.state)
 
-    def starting_at(self, step: int, shuffler_state: Mapping[str, Any]) -> Iterator[Batch | LargeBatch]:
+    def restore(self, step: int, shuffler_state: Mapping[str, Any]) -> None:
+        self._shuffler_states = {step // self.per_epoch: shuffler_state}
+
+    def starting_at(self, step: int) -> Iterator[Batch | LargeBatch]:
         """The batch of that step and of every later one, without end."""
-        self._shuffler.bit_generator.state = shuffler_state
+        self._shuffler.bit_generator.state = self.shuffler_state(step)
         if self.per_epoch == 1 and not self._varies:
             return itertools.repeat(self.whole() if self.are_large else self._examples.batch())
         return self._shuffled(*divmod(step, self.per_epoch))

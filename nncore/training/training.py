@@ -84,7 +84,7 @@ class Training:
                 self._restore(resume)
             else:
                 first = self.measure()
-                self._reviews, self._shuffler = Reviews(first.point, first, first), self._batches.shuffler_state(0)
+                self._reviews = Reviews(first.point, first, first)
             try:
                 self._call_watcher(watcher.between_steps)
                 outcome = self._minimise() if self.recipe.uses_scipy else self._descend()
@@ -126,14 +126,15 @@ class Training:
         self.network.parameters[:] = checkpoint.parameters
         for name, value in checkpoint.optimizer.items():
             setattr(self._optimizer, name, value.copy() if value.ndim else value.item())
-        self._reviews, self._shuffler = replace(checkpoint.reviews), checkpoint.shuffler
+        self._reviews = replace(checkpoint.reviews)
+        self._batches.restore(checkpoint.step, checkpoint.shuffler)
 
     def _decay(self, step: int) -> float:
         return backprop.weight_decay(self.recipe.value_at("lambda", step), self._training_size)
 
     def _descend(self) -> State:
         assert self._optimizer is not None
-        batches, schedule = self._batches.starting_at(self.step, self._shuffler), SCHEDULES[self.recipe.schedule]
+        batches, schedule = self._batches.starting_at(self.step), SCHEDULES[self.recipe.schedule]
         small = partial(backprop.gradient_of, backward=self._backward)
         gradient_of = self._gradient_in_chunks if self._batches.are_large else small
         while self.step < self.steps:

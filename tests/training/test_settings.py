@@ -59,7 +59,7 @@ def test_masks_differ_by_example_step_epoch_and_seed(quick):
     for seed in (0, 1):
         run = nncore.Run(quick.but(dropout=0.5, hidden=64, train_size=1024, seed=seed), bundled("mnist"))
         batches = Batches(run.examples("train"), run.recipe, run.network, (20, 20))
-        stream = batches.starting_at(0, batches.shuffler_state(0))
+        stream = batches.starting_at(0)
         rows += [next(stream).masks[0] for _ in range(2 * batches.per_epoch)]
     assert len(np.unique(np.concatenate(rows), axis=0)) == 4 * 1024
 
