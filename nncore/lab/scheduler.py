@@ -15,6 +15,7 @@ from nncore.lab.worker import Order, Reply
 
 ROUND = 1.2  # Seconds within which every job gets a turn, however many there are.
 MOVING_COST = 0.25  # A job moves to another worker only if it is this many seconds of work behind.
+MOST_OVERRUN = 1.25  # A turn counts for no more than this many times its length.
 IDLE_WORKER = 120.0  # Seconds after which a worker with nothing to do is ended; all but the first.
 
 _log = logging.getLogger(__name__)
@@ -113,7 +114,8 @@ class Scheduler:
         if reply.crash:
             _log.error("A task failed in a worker:\n%s", reply.crash)
         if job:
-            self._settle(worker, job, reply, time.monotonic() - began)
+            # A turn that had to start the worker or load data would otherwise cost its owner the next several.
+            self._settle(worker, job, reply, min(time.monotonic() - began, MOST_OVERRUN * order.seconds))
 
     def _process(self, worker: int) -> WorkerProcess:
         process = self._processes[worker] = self._processes[worker] or WorkerProcess()
@@ -182,7 +184,7 @@ class Scheduler:
 
     def _most_deserving(self, worker: int, due: list[Job]) -> Job:
         for job in due:
-            self._used[job.owner] = max(self._used.get(job.owner, 0), self._clock - ROUND / 4)
+            self._used[job.owner] = max(self._used.get(job.owner, 0), self._clock - FRAME)
 
         def had(job: Job) -> tuple[float, float]:
             return self._used[job.owner] + MOVING_COST * job.must_move(worker), job.served

@@ -100,9 +100,9 @@ class _Steered(Watcher):
             self._hand_back(training, None)
 
     def _measure(self, training: Training) -> Progress | None:
-        began = time.perf_counter()
+        began = time.thread_time()  # Not the clock's time, which also runs while the server has the core.
         progress = training.measure()
-        spent = time.perf_counter() - began
+        spent = time.thread_time() - began
         # A paced run has time to spare, unless measuring takes most of a frame.
         self._next_measure = training.seconds + (spent / MEASURING_SHARE if spent > 0.02 else 0)
         return progress if progress.is_finite else None
