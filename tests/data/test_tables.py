@@ -58,6 +58,17 @@ def saved(tmp_path):
             {"survived", "class"},
         ),
         (table(lambda n, a, *_: (n % 2, a, n % 3), "label,a,target"), {"label", "target"}),
+        (table(lambda n, a, *_: (n % 3, a, n % 2), "Class,Age,Survived"), {"Class", "Survived"}),
+        (table(lambda n, a, *_: (chr(65 + n % 26), a, n % 16)), {"column 1", "column 3"}),
+        (table(lambda n, a, *_: (chr(65 + n % 26), a, n % 16), "capital,a,edges"), {"capital", "edges"}),
+        (table(lambda n, *_: ("ep"[n % 2], "xbs"[n % 3], "ugmd"[n % 4]), "type,cap,habitat"), {"type", "habitat"}),
+        (table(lambda n, a, b, *_: (a, n % 2, b), "a,is_fraud,b"), {"is_fraud", "b"}),
+        (table(lambda n, a, b, *_: (a, b, "xyz"[n % 3]), "a,house_value,coast"), {"house_value", "coast"}),
+        (table(lambda n, a, b, *_: (7919 * n**2 + 8670, "MB"[n % 2], a, b)), {"column 2", "column 4"}),
+        (
+            table(lambda n, a, *_: (a, n % 2, n % 3 == 0, n % 3 == 1, n % 3 == 2), "a,bought,port_C,port_Q,port_S"),
+            {"bought", "port_C to port_S"},
+        ),
     ],
 )
 def test_an_unclear_label_is_a_question_that_names_the_likely_columns(text, candidates):
@@ -78,6 +89,11 @@ def test_an_unclear_label_is_a_question_that_names_the_likely_columns(text, cand
         (table(lambda n, a, *_: (a, "rgb"[n % 3], "xy"[n % 2]), "weight,colour,fruit"), "fruit"),
         (table(lambda n, a, *_: ("xy"[n % 2], a, "mf"[n // 2 % 2]), "species,mass,sex"), "species"),
         (table(lambda n, a, b, *_: (n % 4, a, b), "rooms,area,price"), "price"),
+        (table(lambda n, a, *_: (n % 2, a, "gb"[n // 30])), "column 3"),
+        (table(lambda n, *_: ("xob"[n % 3], "xob"[n // 3 % 3], ("won", "lost")[n // 30])), "column 3"),
+        (table(lambda n, a, *_: (n % 2, a, n // 30), "male,a,ill"), "ill"),
+        (table(lambda n, a, *_: (a, n % 6, n), "a,quality,Id"), "quality"),
+        (table(lambda n, a, *_: (a, "sm"[n % 2], "ABC"[n % 3]), "a,marital_status,segment"), "segment"),
     ],
 )
 def test_a_plain_table_needs_no_question(text, label):
@@ -269,7 +285,7 @@ def test_exported_csv_opens_rightly_in_a_spreadsheet():
     [
         ("penguins.csv", "species", False, 344, 9),
         ("glass.data", "column 11", False, 214, 9),
-        ("semeion.data", "column 267", False, 1592, 256),
+        ("semeion.data", "column 257 to column 266", False, 1592, 256),
         ("optdigits.tes", "column 65", False, 1797, 64),
         ("titanic.csv", "survived", True, 891, 32),
         ("mpg.csv", "mpg", True, 398, 9),
@@ -295,3 +311,70 @@ def test_a_bad_cell_in_the_first_row_is_named_and_not_taken_for_a_title(cell):
 
 def test_full_width_digits_are_digits():
     assert read(table(lambda n, a, b, *_: (a if n else "１２．５", b, n % 2))).values[0, 0] == 12.5
+
+
+@pytest.mark.parametrize("name", ['"{}"', '"car {}"'])
+def test_the_row_names_that_r_writes_have_no_header(name):
+    rows = table(lambda n, a, b, *_: (name.format(n + 1), a, b, n % 2), '"a","b","out"')
+    contents = read(rows.replace(",", " "))
+    assert (contents.columns, contents.label_column, contents.values[0, 0]) == (("a", "b"), "out", NOISE[0][0])
+
+
+def test_two_tabs_are_one_unless_a_cell_is_missing_between_them():
+    padded = table(lambda n, a, b, *_: (a, *[""] * (n % 7 == 0), b, n % 2)).replace(",", "\t")
+    assert read(padded).values.tolist() == [row[:2] for row in NOISE]
+    gappy = table(lambda n, a, b, *_: (a, "" if n % 7 == 0 else b, n % 2)).replace(",", "\t")
+    assert np.isnan(read(gappy).values[:, 1]).sum() == 9
+
+
+def test_an_address_may_run_over_two_lines_in_every_row():
+    text = table(lambda n, a, b, *_: (a, b, f'"{n} Main St\nTown, NE"'), "income,price,address")
+    assert (len(read(text)), read(text).columns) == (60, ("income",))
+
+
+def test_dates_are_not_words():
+    contents = read(table(lambda n, a, *_: (f"2020-01-{n // 3 + 1:02}", a, n % 2), "when,a,rain"))
+    assert (contents.columns, contents.notes) == (("a",), ["Left out when, which is dates."])
+
+
+def test_a_grade_such_as_3_plus_makes_a_column_of_words(saved):
+    path = saved(table(lambda n, a, *_: ("3+" if n % 15 == 0 else n % 3, a, a > 0), "children,a,label"))
+    model = nncore.train(data=path).model
+    assert list(model.transform.words["children"]) == ["0", "1", "2", "3+"]
+    assert len(nncore.predict(model, saved("children,a\n0,1\n1,1\n2,1\n3+,1"))) == 4
+
+
+def test_a_sheet_that_describes_the_data_is_passed_over():
+    book, buffer = Workbook(), io.BytesIO()
+    for row in (["name", "meaning"], ["a", "a length"], ["label", "the kind"]):
+        book.active.append(row)
+    data = book.create_sheet("Data")
+    for row in (["a", "label"], *([n / 3, n % 2] for n in range(20))):
+        data.append(row)
+    book.save(buffer)
+    assert "Read only the sheet Data, of 2." in read(buffer.getvalue()).notes
+
+
+def test_a_test_file_is_spelt_as_its_training_file():
+    files = {
+        "train.csv": table(lambda n, a, *_: (a, ("m", "f")[n % 2], ("1", "2", "3+")[n % 3], "xy"[n % 2]), "a,b,c,kind"),
+        "test.csv": "A,B,C,Kind\n1,M,1,X.\n2,F,2,Y.",
+    }
+    contents = read_files({name: text.encode for name, text in files.items()}, "t")
+    assert (contents.columns, set(contents.labels)) == (("a", "b=f", "b=m", "c=1", "c=2", "c=3+"), {"x", "y"})
+    assert contents.values[-1].tolist() == [2, 1, 0, 0, 1, 0]
+
+
+@pytest.mark.parametrize(
+    ("header", "unlabelled"), [("id,a,b,kind", "group,a,b\n1,2,0.5\n2,-2,0.5"), (None, "1,2,0.5\n2,-2,0.5")]
+)
+def test_other_numbers_do_not_stand_in_for_missing_labels(saved, header, unlabelled):
+    model = nncore.train(data=saved(table(lambda n, a, b, *_: (n + 1, a, b, 1 + (a > 0)), header))).model
+    assert [reading.label for reading in nncore.predict(model, saved(unlabelled))] == ["2", "1"]
+    with pytest.raises(nncore.InputError, match="labels are missing"):
+        nncore.evaluate(model, saved(unlabelled))
+
+
+def test_a_label_that_the_network_never_met_is_reported(fruit, saved, caplog):
+    nncore.evaluate(fruit, saved("weight,colour,fruit\n150,red,plum"))
+    assert "has no class plum" in caplog.text

@@ -14,7 +14,7 @@ from nncore.data.readers.contents import UNSPLIT, Contents, Hints
 from nncore.data.readers.digits import settle_digits
 from nncore.data.readers.folders import is_picture_name, picture_folders
 from nncore.data.readers.hdf5 import load_hdf5
-from nncore.data.readers.joining import input_count, joined
+from nncore.data.readers.joining import hints_like, input_count, joined
 from nncore.data.readers.names import Files
 from nncore.errors import InputError
 from nncore.files import PathLike, decode, open_zip, read_bytes, reading
@@ -89,6 +89,10 @@ def _several(files: Files, hints: Hints, nested: bool) -> Contents:
 
 def _held_out(name: str, data: bytes, training: Contents, hints: Hints, nested: bool) -> Contents:
     """A test file is read as its training file was. A contest's has the same inputs, but no labels."""
+    if hints.network:
+        return _one(name, data, hints, nested)
+    if training.columns and training.labels is not None:
+        return _one(name, data, hints_like(training, hints), nested)
     for label_column in (training.label_column, "none") if training.label_column else ():
         with suppress(InputError):
             part = _one(name, data, replace(hints, label_column=label_column), nested)

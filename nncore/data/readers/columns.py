@@ -12,12 +12,13 @@ from nncore.engine.arrays import Array
 
 FEWEST_TO_TELL = 6  # Rows. With fewer, anything can look like a row number or a name.
 ENOUGH_TO_BE_SURE = 20
-SHORTEST_ID = 10_000  # Whole numbers that are at least this large, and all different, are not measurements.
+SHORTEST_ID = 10_000  # Whole numbers that are mostly this large, and all different, are not measurements.
 SAMPLE = 2000
 _ID_NAME = re.compile(
     r"(?i:(.*[ _.-]|row|image|passenger|sample|customer|user|patient|student|record)?(id|uuid)|"
     r"(row|serial|sr|sl?)[ _.]*(number|num|no|nr)\.?|index|idx|unnamed: 0)|.*[a-z]I[dD]"
 )
+_DATE = re.compile(r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](\d\d){1,2})([ T]\d\d?:.*)?")
 _COUNTER_NAME = re.compile(r"(?i:column 1|row|no\.?|nr\.?|number|#|case|obs|observation|sample|key|code)")
 
 
@@ -29,7 +30,10 @@ def why_not_an_input(sheet: Sheet, index: int) -> str | None:
     if sheet.has_header and _ID_NAME.fullmatch(name):
         return "which identifies the rows"
     if column.dtype.kind == "U":
-        distinct, filled = len(distinct_values(column)), int((~gaps_in(column)).sum())
+        words = distinct_values(column)
+        distinct, filled = len(words), int((~gaps_in(column)).sum())
+        if distinct >= FEWEST_TO_TELL and all(map(_DATE.fullmatch, words)):
+            return "which is dates"
         if distinct > limits.MOST_CATEGORIES or (distinct == filled >= FEWEST_TO_TELL):
             return "which is names or free text"
         return "which is the same in every row" if distinct == 1 and len(column) == filled >= FEWEST_TO_TELL else None
@@ -51,7 +55,7 @@ def _why_an_id(name: str, column: Array) -> str | None:
         return None
     if (np.diff(numbers) > 0).all() and np.median(np.diff(numbers)) <= 5:  # Some rows have been taken out.
         return "which numbers the rows"
-    return "which identifies the rows" if distinct > 0.9 * len(numbers) and numbers.min() >= SHORTEST_ID else None
+    return "which identifies the rows" if distinct > 0.9 * len(numbers) and np.median(numbers) >= SHORTEST_ID else None
 
 
 def gives_away(column: Array, label: Array) -> bool:

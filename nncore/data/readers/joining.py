@@ -6,8 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from nncore.data.readers import arrays
-from nncore.data.readers.contents import Contents, check_size
+from nncore.data.readers.contents import Contents, Hints, Target, check_size
+from nncore.data.readers.labels import spelt_as
 from nncore.errors import InputError
+from nncore.ink.transform import Transform
 
 
 def joined(parts: dict[str, Contents]) -> Contents:
@@ -27,6 +29,8 @@ def joined(parts: dict[str, Contents]) -> Contents:
         raise InputError(f"{' and '.join(parts)[:100]} do not hold the same kind of examples; give one at a time.")
     values = [part.values for part in parts.values() if part.values is not None]
     labels = [part.labels for part in parts.values() if part.labels is not None]
+    if first.is_table and (classes := _classes(first)):
+        labels = [spelt_as(each, classes) for each in labels]
     return replace(
         next(iter(parts.values())),
         values=np.concatenate(values) if values else None,
@@ -35,6 +39,20 @@ def joined(parts: dict[str, Contents]) -> Contents:
         split=np.concatenate([np.full(len(part), arrays.split_named(name)) for name, part in parts.items()]),
         notes=[*dict.fromkeys(note for part in parts.values() for note in part.notes), *notes],
     )
+
+
+def hints_like(training: Contents, hints: Hints) -> Hints:
+    """For a test table, whose columns and words are matched as they will be for the trained network."""
+    columns, label = training.columns, training.label_column or ""
+    transform = Transform("table", training.shape, 1, 0, columns, (0,) * len(columns), (1,) * len(columns), label=label)
+    classes = _classes(training)
+    target: Target = "classes" if classes else "number"
+    return replace(hints, label_column="auto", layout="table", target=target, network=transform, classes=classes)
+
+
+def _classes(contents: Contents) -> tuple[str, ...]:
+    labels = contents.labels
+    return () if labels is None or labels.dtype.kind != "U" else tuple(filter(None, np.unique(labels).tolist()))
 
 
 def _with_columns(table: Contents, columns: tuple[str, ...]) -> Contents:

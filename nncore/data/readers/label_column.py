@@ -23,6 +23,10 @@ LIKELY_NAMES = {
     *("survived", "churn", "churned", "exited", "attrition", "diagnosis", "disease", "stroke", "default", "fraud"),
     *("passed", "result", "grade", "quality", "sold", "approved", "spam", "price", "saleprice", "mpg", "category"),
 }
+# These, such as is_fraud or median_house_value, are likelier than a last column that is not a yes or a no.
+LIKELY_ENDING = re.compile(r"(.*[ _.-])?(label|target|class|outcome|fraud|churn|price|value|(?<!marital.)status)")
+FIRST_NAMES = {"type", "kind", "variety", "letter"}  # Likely in the first column only.
+INPUT_NAMES = {"sex", "gender", "male", "female", "season", "year", "month", "day", "rooms", "bedrooms", "x"}
 FEW_CLASSES = 10
 MOST_CANDIDATES = 6
 MOST_GAPS = 0.3  # A last column with more missing cells is hardly the label.
@@ -80,8 +84,8 @@ def one_hot_label(sheet: Sheet, used: list[int]) -> Label | None:
     """The columns at the end of `used` that hold a single 1 in every row, as one label."""
     total, block = np.zeros(len(sheet.rows)), []
     for index in reversed(used[1:]):
-        column = sheet.columns[index]
-        if column.dtype.kind == "U" or not ((column == 0) | (column == 1)).all() or (total + column).max() > 1:
+        column = _ones(sheet.columns[index])
+        if column is None or (total + column).max() > 1:
             return None
         total += column
         block.append(index)
@@ -89,9 +93,8 @@ def one_hot_label(sheet: Sheet, used: list[int]) -> Label | None:
             break
     else:
         return None
-    for extra in range(
-        min(FEW_CLASSES, len(used) - len(block))
-    ):  # Beside pixels, a class that no row has still has its column.
+    # Beside pixels, a class that no row has still has its column.
+    for extra in range(min(FEW_CLASSES, len(used) - len(block))):
         others = used[len(used) - len(block) - extra : len(used) - len(block)]
         if picture_shape(len(used) - len(block) - extra) and not any(sheet.columns[at].any() for at in others):
             block += others
@@ -103,8 +106,14 @@ def one_hot_label(sheet: Sheet, used: list[int]) -> Label | None:
     prefix = re.sub(r"[^\W_]+$", "", os.path.commonprefix(names))  # noqa: RUF071 - of words, not of paths
     numbered = all(re.fullmatch(r"column \d+|\d+", name) for name in names)
     classes = [str(number) for number in range(len(block))] if numbered else [name[len(prefix) :] for name in names]
-    values = np.array(classes)[np.argmax([sheet.columns[index] for index in block], axis=0)]
+    values = np.array(classes)[np.argmax(np.array([_ones(sheet.columns[index]) for index in block]), axis=0)]
     return Label(f"{names[0]} to {names[-1]}", block, values)
+
+
+def _ones(column: Array) -> Array | None:
+    """Where a column of 0 and 1, or of False and True as pandas writes them, is on. None for any other column."""
+    off, on = ("False", "True") if column.dtype.kind == "U" else (0, 1)
+    return column == on if ((column == off) | (column == on)).all() else None
 
 
 def guessed_label(sheet: Sheet, used: list[int], hints: Hints) -> Label | None:
@@ -118,6 +127,10 @@ def guessed_label(sheet: Sheet, used: list[int], hints: Hints) -> Label | None:
     ]
     if len(sure) > 1:
         raise _question(sheet, sure, "More than one column is named like a label")
+    if sure == used[:1] and names[used[0]] in END_NAMES:  # Beside survived or price, it may be an input.
+        sure += [index for index in used[1:] if names[index] in LIKELY_NAMES]
+        if len(sure) > 1:
+            raise _question(sheet, sure, "More than one column could hold the labels")
     if sure:
         return label_at(sheet, sure[0])
 
@@ -138,9 +151,9 @@ def guessed_label(sheet: Sheet, used: list[int], hints: Hints) -> Label | None:
     inputs = [index for index in used if index not in last.columns]
     if last.name.casefold() in LIKELY_NAMES and used[-1] == len(sheet.names) - 1:
         return last
-    rivals = [index for index in inputs if names[index] in LIKELY_NAMES]
-    if inputs and hints.target != "number" and _first_rivals_last(sheet, inputs, last):
-        rivals.append(inputs[0])
+    rivals = _rivals(sheet, inputs, last, hints)
+    if last.name.casefold() in LIKELY_NAMES and not rivals:
+        return last
     # A table that ends with a name, or with a column full of gaps, does not keep its label last.
     ends_otherwise = used[-1] != len(sheet.names) - 1 or gaps_in(last.values).mean() > MOST_GAPS
     if inputs and (rivals or ends_otherwise):
@@ -150,21 +163,40 @@ def guessed_label(sheet: Sheet, used: list[int], hints: Hints) -> Label | None:
     return last
 
 
+def _rivals(sheet: Sheet, inputs: list[int], last: Label, hints: Hints) -> list[int]:
+    """The columns that could as well be meant as the last."""
+    names = {index: sheet.names[index].casefold() for index in inputs}
+    rivals = [index for index in inputs if names[index] in LIKELY_NAMES]
+    if len(distinct_values(last.values)) > 2 and not LIKELY_ENDING.fullmatch(last.name.casefold()):
+        rivals += [index for index in inputs if LIKELY_ENDING.fullmatch(names[index])]
+    if len(last.columns) > 1 and sheet.has_header:  # pandas.get_dummies puts one-hot inputs behind the label.
+        rivals += [index for index in inputs if len(distinct_values(sheet.columns[index])) == 2]
+    if inputs and hints.target != "number" and _first_rivals_last(sheet, inputs, last):
+        rivals.append(inputs[0])
+    return rivals
+
+
 def _has_few_classes(column: Array) -> bool:
     return is_classes(column) and 1 < len(distinct_values(column)) <= FEW_CLASSES
 
 
 def _first_rivals_last(sheet: Sheet, inputs: list[int], last: Label) -> bool:
     """Many tables keep their label first."""
-    first = sheet.columns[inputs[0]]
-    if len(first) < 6 or not (_has_few_classes(first) or (first.dtype.kind == "U" and not is_classes(last.values))):
+    first, name = sheet.columns[inputs[0]], sheet.names[inputs[0]].casefold()
+    is_words = first.dtype.kind == "U"
+    if len(first) < 6 or not (is_words or _has_few_classes(first)):
         return False
-    if not is_classes(last.values):
-        return True
-    if len(distinct_values(first)) > len(distinct_values(last.values)):
-        return not sheet.has_header and first.dtype.kind == "U"
-    if first.dtype.kind == "U":  # Under a header, words in the first column are an ordinary input.
-        return not sheet.has_header
+    if name in FIRST_NAMES or not is_classes(last.values):
+        return name not in INPUT_NAMES or is_words
+    if is_words and sheet.has_header:  # An ordinary input, unless the last column looks more like a count.
+        return last.values.dtype.kind != "U" and not _has_few_classes(last.values)
+    if is_words:  # Words that the next column has too, and the last has not, are those of inputs.
+        words, beside = set(first.tolist()), inputs[1:2]
+        return words == set(last.values.tolist()) or not any(words == set(sheet.columns[at].tolist()) for at in beside)
+    if name in INPUT_NAMES or len(distinct_values(first)) > len(distinct_values(last.values)):
+        return False
+    if last.values.dtype.kind == "U" and all(sheet.columns[index].dtype.kind != "U" for index in inputs):
+        return sheet.has_header  # Without names to go by, the only column of words is the label.
     return any(not is_classes(sheet.columns[index]) or sheet.columns[index].dtype.kind == "U" for index in inputs[1:])
 
 

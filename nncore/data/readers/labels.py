@@ -49,9 +49,12 @@ def one_spelling(words: Array, letters_keep_case: bool = False) -> Array:
 
 
 def spelt_as(labels: Array, classes: tuple[str, ...]) -> Array:
-    """Each label as the class that it is, whatever its case; or as it was, if it is none of them."""
-    spelling = {name.casefold(): name for name in classes} | {name: name for name in classes}
+    """Each label as the class that it is, whatever its case and with or without a full stop; otherwise as it was."""
+
+    def bare(name: str) -> str:
+        return name.casefold().removesuffix(".")
+
+    spelling = {bare(name): name for name in classes}
     distinct, where = np.unique(labels, return_inverse=True)
-    return np.array([spelling.get(label, spelling.get(label.casefold(), label)) for label in distinct.tolist()], str)[
-        where
-    ]
+    spelt = [label if label in classes else spelling.get(bare(label), label) for label in distinct.tolist()]
+    return np.array(spelt, str)[where]

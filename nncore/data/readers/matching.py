@@ -9,7 +9,7 @@ from nncore.data.readers.cells import gaps_in
 from nncore.data.readers.columns import why_not_an_input
 from nncore.data.readers.contents import Contents, Hints
 from nncore.data.readers.label_column import SURE_NAMES, Label, column_named, given_label, label_at, one_hot_label
-from nncore.data.readers.labels import as_labels, as_words
+from nncore.data.readers.labels import as_labels, as_words, spelt_as
 from nncore.data.readers.numbers import table_type
 from nncore.data.readers.text import Sheet
 from nncore.engine.arrays import Array
@@ -44,6 +44,8 @@ def matched_table(sheet: Sheet, hints: Hints, transform: Transform) -> Contents:
     contents = Contents(values.astype(table_type(values)), transform.shape, columns=transform.names, notes=notes)
     if label and not gaps_in(label.values).all():
         contents.label_column, contents.labels = label.name, as_labels(label.values, hints, pictures=False)
+        if hints.classes and (unknown := set(spelt_as(contents.labels, hints.classes).tolist()) - {"", *hints.classes}):
+            notes.append(f"The network has no class {', '.join(sorted(unknown))[:80]}, so it gets those rows wrong.")
     return contents
 
 
@@ -69,9 +71,13 @@ def _by_position(
     if len(free) == len(sources):
         return free, label
     if all(map(_is_unnamed, (*sources, transform.label))):
-        numbers = [int(name.split()[1]) for name in sources]
-        if width >= max(*numbers, int(transform.label.split()[1])):  # It is laid out as the training file was.
-            return [number - 1 for number in numbers], label
+        *places, at = (int(name.split()[1]) - 1 for name in (*sources, transform.label))
+        if width > max(*places, at):  # It is laid out as the training file was.
+            return places, label
+        # One column short, it lacks either the label or an ID, in which case the label is at or before its place.
+        is_short = width == max(*places, at) and label is None and bool(hints.classes)
+        if is_short and not any(_holds_classes(each, hints.classes) for each in sheet.columns[max(at - 1, 0) : at + 1]):
+            return [place - (place > at) for place in places], None
     used = [index for index in free if not why_not_an_input(sheet, index)]
     if len(used) > len(sources) and label is None and hints.label_column == "auto":
         block = one_hot_label(sheet, used)
@@ -100,7 +106,7 @@ def _label_at_an_end(sheet: Sheet, used: list[int], hints: Hints, transform: Tra
 
 def _holds_classes(column: Array, classes: tuple[str, ...]) -> bool:
     known = as_words(column[~gaps_in(column)])
-    return len(known) > 0 and np.isin(np.char.lower(known), [name.lower() for name in classes]).mean() >= 0.5
+    return len(known) > 0 and np.isin(spelt_as(known, classes), classes).mean() >= 0.5
 
 
 def _label_among(sheet: Sheet, others: list[int], hints: Hints, transform: Transform) -> Label | None:
@@ -112,8 +118,11 @@ def _label_among(sheet: Sheet, others: list[int], hints: Hints, transform: Trans
     if block and _holds_classes(block.values, hints.classes):
         return block
     named = [index for index in others if sheet.names[index].casefold() in SURE_NAMES]
-    if named or (sheet.has_header and transform.label and not _is_unnamed(transform.label) and not hints.classes):
-        return label_at(sheet, named[0]) if named else None
+    if named:
+        return label_at(sheet, named[0])
+    # Where the label is not in its place, only words can show another column to be it: any numbers might fit.
+    if transform.label and sheet.has_header != _is_unnamed(transform.label):
+        others = [index for index in others if sheet.columns[index].dtype.kind == "U"]
     if hints.classes:
         fitting = [index for index in others if _holds_classes(sheet.columns[index], hints.classes)]
     else:

@@ -4,6 +4,7 @@ import csv
 import io
 import itertools
 import warnings
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from nncore.data.readers.cells import distinct_values, gaps_in
 from nncore.data.readers.columns import gives_away, why_not_an_input
 from nncore.data.readers.contents import Contents, Hints, check_size
 from nncore.data.readers.label_column import Label, chosen_column, given_label, guessed_label, one_hot_label, stem
-from nncore.data.readers.labels import as_labels, one_spelling
+from nncore.data.readers.labels import as_labels, as_words, one_spelling
 from nncore.data.readers.matching import matched_table
 from nncore.data.readers.numbers import table_type
 from nncore.data.readers.pixels import from_rows
@@ -23,24 +24,32 @@ from nncore.errors import InputError
 
 
 def read_workbook(data: bytes, hints: Hints) -> Contents:
-    """The first sheet of an Excel file that has anything in it, read as if it had been saved as CSV."""
+    """The first large sheet of an Excel file, read as if it had been saved as CSV. Smaller ones describe the data."""
     from openpyxl import load_workbook
 
     with warnings.catch_warnings(action="ignore"):  # It remarks on styles that it does not know.
         sheets = load_workbook(io.BytesIO(data), read_only=True, data_only=True).worksheets
+        texts, sizes = {}, {}
         for sheet in sheets:
             sheet.reset_dimensions()  # What a file declares is often wrong.
-            text = io.StringIO()
-            writer, cells = csv.writer(text, lineterminator="\n"), 0
-            for row in itertools.islice(sheet.iter_rows(values_only=True), limits.ROWS.most + 1):
-                cells += len(row)
-                limits.WORKBOOK.check(cells)
-                writer.writerow(row)
-            if text.getvalue().strip(',"\n'):
-                contents = read_table(text.getvalue(), hints, separator=",")
-                contents.notes += [f"Read only the sheet {sheet.title}, of {len(sheets)}."] if sheets[1:] else []
-                return contents
-    raise InputError("The workbook is empty.")
+            texts[sheet.title], sizes[sheet.title] = _as_csv(sheet.iter_rows(values_only=True))
+    if not any(sizes.values()):
+        raise InputError("The workbook is empty.")
+    title = next(title for title, size in sizes.items() if 2 * size >= max(sizes.values()))
+    contents = read_table(texts[title], hints, separator=",")
+    contents.notes += [f"Read only the sheet {title}, of {len(sheets)}."] if sheets[1:] else []
+    return contents
+
+
+def _as_csv(rows: Iterable[tuple[object, ...]]) -> tuple[str, int]:
+    """The text, and how many cells are filled."""
+    text, cells, filled = io.StringIO(), 0, 0
+    writer = csv.writer(text, lineterminator="\n")
+    for row in itertools.islice(rows, limits.ROWS.most + 1):
+        cells, filled = cells + len(row), filled + len(row) - row.count(None)
+        limits.WORKBOOK.check(cells)
+        writer.writerow(row)
+    return text.getvalue(), filled
 
 
 def read_table(text: str, hints: Hints, separator: str | None = None) -> Contents:
@@ -62,8 +71,10 @@ def read_table(text: str, hints: Hints, separator: str | None = None) -> Content
     ]
     inputs = [index for index in used if index not in in_label]
     if label and (twin := _one_hot_twin(sheet, inputs, label)):
-        notes.append(f"Left out {twin.name}, which hold the label again, one-hot.")
         inputs = [index for index in inputs if index not in twin.columns]
+        if hints.label_column == "auto" and _is_run_together(label.values):
+            label, twin = twin, label
+        notes.append(f"Left out {twin.name}, where the label stands again, one-hot.")
     if not inputs:
         raise InputError(f"The table has no column of inputs. {' '.join(notes)}".strip())
 
@@ -95,6 +106,12 @@ def _one_hot_twin(sheet: Sheet, inputs: list[int], label: Label) -> Label | None
     return (
         block if block and gives_away(block.values, label.values) and gives_away(label.values, block.values) else None
     )
+
+
+def _is_run_together(labels: Array) -> bool:
+    """Whether they are one-hot cells with nothing between them, such as 0010000000."""
+    written = distinct_values(as_words(labels))
+    return len(written) > 3 and all(label.strip("0") == "1" for label in written)
 
 
 def _inputs(sheet: Sheet, inputs: list[int], hints: Hints) -> Contents:

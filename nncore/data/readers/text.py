@@ -23,6 +23,7 @@ SNIFFED_LINES, SNIFFED_LENGTH = 20, 1000  # Of those, what the separator is foun
 SEPARATORS = ",;\t| "
 BLOCK_CELLS = 2_000_000
 MOST_BAD_CELLS = 20  # A column with more cells that are not numbers is one of words.
+MOST_GRADES = 10  # So is one with this few different cells, if those that are not numbers recur.
 _LINE = re.compile(r"([^\r\n]*)(?:\r\n?|\n|$)")
 _PADDED = re.compile(r"[\d.]  +[-\d?]")  # Numbers that are lined up with spaces.
 
@@ -41,10 +42,12 @@ class Sheet:
 
 
 def read_sheet(text: str, hints: Hints, separator: str | None = None) -> Sheet:
-    lines = _filled_lines(text)
+    lines = _whole_rows(_filled_lines(text))
     separator = separator or _separator([line for _, line in lines[:SAMPLE]])
     if separator == " ":
         lines = [(number, line.replace("\t", " ")) for number, line in lines]
+    elif separator == "\t" and "\t\t" in text:
+        lines = _without_padding(lines)
     sample = [_cells(line, separator) for _, line in lines[:SAMPLE]]
     heading = find_heading(sample, hints)
     body, notes = _body(lines, heading, separator)
@@ -52,6 +55,8 @@ def read_sheet(text: str, hints: Hints, separator: str | None = None) -> Sheet:
 
     decimal = decimal_mark(sample[heading.first :], separator)
     given = [] if heading.header is None else [tidy_word(name.lstrip("# ")) for name in sample[heading.header]]
+    if len(given) == heading.width - 1 and _has_row_names(sample[heading.first :]):
+        given.insert(0, "")
     given += [""] * (heading.width - len(given))
     columns, rows = _parse(body, separator, heading.width, decimal)
     # A separator at the end of each line makes a column with neither name nor values.
@@ -59,7 +64,11 @@ def read_sheet(text: str, hints: Hints, separator: str | None = None) -> Sheet:
         at for at, column in enumerate(columns) if given[at] or column.dtype.kind in "iu" or not pd.isna(column).all()
     ]
     names = _distinct_names([given[at] or f"column {at + 1}" for at in kept])
-    cleaned = [_clean(columns[at], decimal, rows, at, name) for at, name in zip(kept, names, strict=True)]
+    worded = {name.casefold() for name in hints.network.words} if hints.network else set()
+    cleaned = [
+        _clean(columns[at], decimal, rows, at, name, has_words=name.casefold() in worded)
+        for at, name in zip(kept, names, strict=True)
+    ]
     return Sheet(names, heading.header is not None, cleaned, rows, notes)
 
 
@@ -84,6 +93,20 @@ def _separator(lines: list[str]) -> str:
         return " "
     dialect = Detector().detect("\n".join(later), delimiters=list(SEPARATORS))
     return dialect.delimiter if dialect and dialect.delimiter else ","
+
+
+def _without_padding(lines: list[Line]) -> list[Line]:
+    """Two tabs are one, if that is what makes all the rows equally long. Otherwise a missing cell lies between them."""
+    closed = [(number, re.sub(r"\t+", "\t", line.strip("\t"))) for number, line in lines]
+    before, after = ({line.count("\t") for _, line in each} for each in (lines, closed))
+    return closed if len(before) > 1 and len(after) == 1 else lines
+
+
+def _has_row_names(rows: list[list[str]]) -> bool:
+    """R's write.table starts each row with its number or name, and leaves that column out of the header."""
+    firsts = [row[0] for row in rows]
+    are_names = all(map(str.isdecimal, firsts)) or all(map(is_word, firsts))
+    return are_names and len(set(firsts)) == len(firsts) and any(row[-1] for row in rows)
 
 
 def _cells(line: str, separator: str) -> list[str]:
@@ -127,11 +150,11 @@ def _distinct_names(names: list[str]) -> list[str]:
     return distinct
 
 
-def _whole_rows(body: list[Line]) -> list[Line]:
+def _whole_rows(lines: list[Line]) -> list[Line]:
     """A cell in quotation marks can run over several lines."""
     rows: list[Line] = []
     is_open = False
-    for number, line in body:
+    for number, line in lines:
         if is_open:
             rows[-1] = rows[-1][0], f"{rows[-1][1]} {line}"
             is_open = line.count('"') % 2 == 0
@@ -143,7 +166,7 @@ def _whole_rows(body: list[Line]) -> list[Line]:
 
 def _parse(body: list[Line], separator: str, width: int, decimal: str) -> tuple[list[Array], list[int]]:
     """The columns, and each row's line. In blocks, each narrowed at once: pandas gives every pixel eight bytes."""
-    body, blocks, size = _whole_rows(body), [], max(BLOCK_CELLS // width, 100)
+    blocks, size = [], max(BLOCK_CELLS // width, 100)
     for start in range(0, len(body), size):
         part = body[start : start + size]
         # The first line names one spare column, which catches long rows.
@@ -182,7 +205,7 @@ def _narrowed(column: Array, cells: int) -> Array:
     return column
 
 
-def _clean(column: Array, decimal: str, rows: list[int], index: int, name: str) -> Array:
+def _clean(column: Array, decimal: str, rows: list[int], index: int, name: str, has_words: bool) -> Array:
     """A column is numbers if most of its cells are, and words otherwise. A cell that does not fit is named."""
     if column.dtype.kind in "iu":
         return column
@@ -194,7 +217,9 @@ def _clean(column: Array, decimal: str, rows: list[int], index: int, name: str) 
         numbers = np.array([to_number(cell, decimal) for cell in distinct])[where]
         missing = np.array([is_missing(cell) for cell in distinct])[where]
         bad = ~np.isfinite(numbers) & ~missing
-        if bad.sum() > 0.4 * (~missing).sum() or bad.sum() >= MOST_BAD_CELLS:
+        are_grades = len(distinct) <= MOST_GRADES and bad.sum() > 2 * len(set(cells[bad]))  # Such as 0, 1, 2 and 3+.
+        are_many = bad.sum() > 0.4 * (~missing).sum() or bad.sum() >= MOST_BAD_CELLS
+        if are_grades or are_many or (has_words and bad.any()):
             return _words(distinct)[where]
         column = numbers
     if bad.any():
