@@ -5,6 +5,7 @@ import io
 import pickle
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -378,3 +379,10 @@ def test_other_numbers_do_not_stand_in_for_missing_labels(saved, header, unlabel
 def test_a_label_that_the_network_never_met_is_reported(fruit, saved, caplog):
     nncore.evaluate(fruit, saved("weight,colour,fruit\n150,red,plum"))
     assert "has no class plum" in caplog.text
+
+
+def test_an_older_network_that_learnt_from_row_numbers_still_gets_them(saved):
+    path = saved(table(lambda n, a, b, *_: (n + 1, a, b, n // 30)))
+    model = nncore.train(data=nncore.load_dataset(path, keep="1")).model
+    older = replace(model, transform=replace(model.transform, label=""))
+    assert nncore.evaluate(older, path) == nncore.evaluate(model, path)

@@ -79,6 +79,8 @@ def _by_position(
         if is_short and not any(_holds_classes(each, hints.classes) for each in sheet.columns[max(at - 1, 0) : at + 1]):
             return [place - (place > at) for place in places], None
     used = [index for index in free if not why_not_an_input(sheet, index)]
+    if len(free) == len(sources) + 1 and label is None and _learnt_from_the_id(sheet, hints, transform):
+        used = free
     if len(used) > len(sources) and label is None and hints.label_column == "auto":
         block = one_hot_label(sheet, used)
         if block and len(used) - len(block.columns) == len(sources):
@@ -89,6 +91,14 @@ def _by_position(
     if len(used) != len(sources):
         raise InputError(f"It has {len(used):,} columns of inputs, but the network takes {len(sources):,}.")
     return used, label
+
+
+def _learnt_from_the_id(sheet: Sheet, hints: Hints, transform: Transform) -> bool:
+    """Digit Lab 1.0 kept a first column of IDs as an input, and did not record which column was the label."""
+    first, last = sheet.columns[0], sheet.columns[-1]
+    if transform.label or first.dtype.kind == "U" or (hints.classes and not _holds_classes(last, hints.classes)):
+        return False
+    return bool(abs(first.mean() - transform.mean[0]) < 2 * transform.scale[0])
 
 
 def _label_at_an_end(sheet: Sheet, used: list[int], hints: Hints, transform: Transform) -> Label:
