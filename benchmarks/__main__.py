@@ -19,7 +19,7 @@ SUITES = ("epochs", "scripts", "commands", "page", "classroom")
 @click.argument("suites", nargs=-1, type=click.Choice([*SUITES, "soak"]))
 @click.option("--out", type=Path, default="benchmarks/results.json", show_default=True)
 def main(suites: tuple[str, ...], out: Path) -> None:
-    """Runs SUITES; without any, all but the 20-minute soak. Needs the benchmark extra."""
+    """Runs SUITES; without any, all but the 25-minute soak. Needs the benchmark extra."""
     rows = []
     for suite in suites or SUITES:
         if len(suites) != 1:  # A process each: suites pin cores and import peers.

@@ -14,6 +14,7 @@ from benchmarks.classroom import megabytes
 from benchmarks.results import Row
 from benchmarks.visitor import Visitor
 from nncore.lab.lab import RELEASED_AFTER
+from nncore.lab.scheduler import IDLE_WORKER
 
 WAVES, VISITORS, STAY = 2, 40, 6  # In each wave so many visitors come, one every so many seconds.
 
@@ -53,5 +54,5 @@ def measure() -> Iterator[Row]:
         for wave in range(1, WAVES + 1):
             asyncio.run(_wave(server.url, VISITORS))
             yield from _state(f"Wave {wave} has just left", process)
-            time.sleep(RELEASED_AFTER + 30)
+            time.sleep(RELEASED_AFTER + IDLE_WORKER + 60)
             yield from _state(f"Wave {wave} has been released", process)

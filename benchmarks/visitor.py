@@ -100,7 +100,8 @@ class Visitor(AsyncExitStack):
     async def _follow(self) -> None:
         while True:
             with contextlib.suppress(TimeoutError):
-                await asyncio.wait_for(self._poked.wait(), 10)
+                async with asyncio.timeout(10):
+                    await self._poked.wait()
             await asyncio.sleep(self._not_before - time.perf_counter())
             await self._ask()
 

@@ -9,8 +9,14 @@ from benchmarks import harness
 TINY = "?data=mnist&train-size=2000&epochs=2"
 
 
+def ready_pad(page):
+    pad = page.locator("lab-pad:defined")
+    expect(pad).to_be_visible()
+    return pad
+
+
 def draw(page, strokes, **options):
-    expect(page.get_by_label("Drawing pad")).to_be_visible()
+    ready_pad(page)
     harness.draw(page, strokes, **options)
 
 

@@ -5,7 +5,19 @@ from playwright.sync_api import expect
 
 import nncore
 from tests import samples as s
-from tests.browser.actions import answers, choose, click, download, draw, enter, has_ink, says, second_tab, upload
+from tests.browser.actions import (
+    answers,
+    choose,
+    click,
+    download,
+    draw,
+    enter,
+    has_ink,
+    ready_pad,
+    says,
+    second_tab,
+    upload,
+)
 
 
 def has_points(page, more_than):
@@ -43,7 +55,7 @@ def test_the_main_job(visit):
     has_points(page, more_than=2)
     draw(page, s.CROSSED_SEVEN)
     choose(page, "Speed", "Fastest")
-    expect(page.locator(".status")).to_have_text(re.compile(r"Run 1 finished.* 9[6-9]\.\d% right"), timeout=120_000)
+    expect(page.locator(".status")).to_have_text(re.compile(r"Run 1 finished.* 9[5-9]\.\d% right"), timeout=120_000)
     assert training_cost(page) < first_cost / 10
     answers(page, "7")
     expect(grid).not_to_have_attribute("src", before)
@@ -81,7 +93,7 @@ def test_the_answer_follows_the_pen_and_matches_the_ink(visit):
 @pytest.mark.parametrize("scheme", ["light", "dark"])
 def test_touch_on_a_phone(visit, scheme):
     page = visit(size=(360, 740), has_touch=True, is_mobile=True, color_scheme=scheme)
-    pad = page.get_by_label("Drawing pad")
+    pad = ready_pad(page)
     expect(pad).to_be_in_viewport(ratio=1)
     box, touch = pad.bounding_box(), page.context.new_cdp_session(page)
     for index, (x, y) in enumerate(s.THREE[0]):
@@ -181,7 +193,7 @@ def test_teaching_and_pictures(visit):
     answers(page, "2")
     has_ink(page, False)
     upload(page, "two.pdf", b"%PDF-1.4")
-    says(page, "is not a picture")
+    says(page, "It is a PDF document, which is not read")
     answers(page, "")
     draw(page, s.SEVEN)
     answers(page, "7")

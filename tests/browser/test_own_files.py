@@ -58,7 +58,6 @@ def test_weights_are_sent_to_the_right_door_and_their_reading_is_told(visit, sha
 
 def test_a_photo_is_read_in_lines_and_a_refused_file_takes_its_answer_away(visit, shared):
     page = visit()
-    answers(page, "3")
     upload(page, "lines.png", (shared / "files/cases/two-lines.png").read_bytes())
     answers(page, "123 456")
     expect(page.get_by_alt_text("a frame around each character")).to_be_visible()

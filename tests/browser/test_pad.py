@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 
 from tests import samples as s
-from tests.browser.actions import answers, click, draw, has_ink
+from tests.browser.actions import answers, click, draw, has_ink, ready_pad
 
 
 def seen(page):
@@ -19,7 +19,7 @@ def test_a_resting_thumb_leaves_no_mark(visit):
     click(page, "Clear")
     answers(page, "")
 
-    box, screen = page.locator("lab-pad").bounding_box(), page.context.new_cdp_session(page)
+    box, screen = ready_pad(page).bounding_box(), page.context.new_cdp_session(page)
 
     def touch(kind, *points):
         scale = box["width"] / 280

@@ -14,6 +14,8 @@ class Pad extends HTMLElement {
     this.addEventListener("pointerdown", (event) => this.press(event), { signal });
     this.addEventListener("pointermove", (event) => this.move(event), { signal });
     for (const name of ["pointerup", "pointercancel"]) this.addEventListener(name, (event) => this.lift(event), { signal });
+    // Otherwise Chrome takes a quick stroke for a flick, and the next tap, on Undo say, only as stopping it.
+    this.addEventListener("touchmove", (event) => event.preventDefault(), { signal, passive: false });
     document.addEventListener("click", ({ target }) => {
       if (target.matches(".undo")) ink.replace(ink.gestures?.slice(0, -1) ?? []);
       if (target.matches(".clear")) ink.replace([]);

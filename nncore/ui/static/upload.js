@@ -4,12 +4,24 @@ import { send } from "./live.js";
 class Upload extends HTMLElement {
   constructor() {
     super();
-    this.addEventListener("change", ({ target }) => this.upload([...target.files]).finally(() => (target.value = "")));
+    this.addEventListener("change", ({ target }) => this.takeFrom(target));
     this.addEventListener("dragover", (event) => event.preventDefault());
     this.addEventListener("drop", (event) => {
       event.preventDefault();
       this.upload([...event.dataTransfer.files]);
     });
+  }
+
+  // The picker is on the page before this script has arrived, so a file may have been chosen already.
+  connectedCallback() {
+    const input = this.querySelector("input");
+    if (input?.files.length) this.takeFrom(input);
+  }
+
+  takeFrom(input) {
+    const files = [...input.files];
+    input.value = ""; // So that the same file can be chosen again.
+    this.upload(files);
   }
 
   async upload(files) {
