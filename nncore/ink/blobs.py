@@ -46,6 +46,10 @@ class Blob:
         """That of the middle of its strokes."""
         return float(np.quantile(contrast[self.rows, self.columns][self.mask], 0.8))
 
+    def depths(self, shape: tuple[int, ...]) -> Array:
+        """How far each pixel is from the picture's nearest edge, as a share of the picture."""
+        return 0.5 - np.abs((self.points + 0.5) / shape[::-1] - 0.5).max(axis=1)
+
     def edges_touched(self, shape: tuple[int, ...]) -> int:
         margin = max(shape) // 100
         gaps = self.rows.start, self.columns.start, shape[0] - self.rows.stop, shape[1] - self.columns.stop

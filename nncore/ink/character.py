@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import numpy as np
+
 from nncore.engine.arrays import Array
 
 
@@ -22,3 +24,10 @@ class Character:
     glyph: Array
     line: int  # Counted from 0, at the top.
     box: Box
+
+    @property
+    def crossings(self) -> float:
+        """How many strokes a level line through it meets, on average: one for a 1, nearly two for a 0."""
+        ink = self.glyph > 127
+        starts = np.diff(ink, axis=1, prepend=False) & ink
+        return float(starts.sum() / max(ink.any(axis=1).sum(), 1))

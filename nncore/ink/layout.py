@@ -20,6 +20,7 @@ WIDEST = 1.15  # One character is seldom wider than this many times its height.
 FULL_HEIGHT = 0.75  # Marks with this share of the height,
 BODY = 0.3  # and this share of it in width, are each a character,
 OVERLAP = 0.45  # unless this much of one lies above the other.
+HOOK = 0.4  # The hook of an open 4 has this share of its height; the roof of a 5 has less.
 TALL = 0.4  # A mark with this share of the tallest one's height can start a line.
 SAME_LINE = 0.3  # Neighbours in a line share at least this much of the shorter one's height.
 LINE_GAP = 0.15  # Lines are at least this share of a character's height apart,
@@ -142,15 +143,18 @@ def _affinity(left: _Group, right: _Group) -> float:
 
     if _stand_side_by_side(left, right, height):
         return 0.0
+    # An open 4: a hook that stops well above the foot of the stem beside it.
+    hook = right.bottom - left.bottom > 0.2 * height and left.width > 0.2 * height and right.width < 0.4 * height
+    is_open_four = hook and gap < NEAR
+    if is_open_four and gap < NEAR / 2 and shared_rows > HOOK:  # Even if the hook touches the digit before it.
+        return 4 + closeness
     if gap < TOUCH and width < WIDEST:
         return 3 + closeness
     if _shared_columns(left, right, 0.02 * height) > 0.5 and (gap < NEAR / 2 or shared_rows < 0.7):
         return 2 + closeness
     if left.is_broken or right.is_broken or (shared_rows < SHORT and not _stand_apart(left, right)):
         return 1 + closeness
-    # An open 4: a hook that stops well above the foot of the stem beside it.
-    hook = right.bottom - left.bottom > 0.2 * height and left.width > 0.2 * height and right.width < 0.4 * height
-    return closeness if hook and gap < NEAR else 0.0
+    return closeness if is_open_four else 0.0
 
 
 def _stand_side_by_side(left: _Group, right: _Group, height: float) -> bool:

@@ -11,7 +11,8 @@ from nncore.ink.ruling import without_ruling
 FAINTEST = 0.02  # Less contrast than this, from 0 to 1, is never ink,
 FAINTEST_PAINT = 0.09  # and in a painted picture nobody chooses less than this.
 ABOVE_GRAIN = 3.7  # Ink rises above the paper's grain by this many times the grain's own spread.
-EDGE = 0.45  # A stroke ends where it has faded to this share of its darkness,
+PAINT_EDGE = 0.35  # A painted stroke ends where it has faded to this share of its darkness: thin ones are uneven.
+EDGE = 0.45  # In a photo, which is blurred, it ends at this share,
 LIGHT_PRESSURE = 0.2  # but a pen that is lifted a little may leave as little as this.
 SMALLEST = 0.015  # Writing is at least this share of a photo's longer side,
 LARGE = 0.35  # and beyond this share, being larger makes it no likelier to be writing.
@@ -27,37 +28,47 @@ SLIVER = 0.05  # and what is left of something that was cropped away, no further
 
 def painted_marks(contrast: Array) -> list[Array]:
     """Everything on a plain background is writing, except ruling and the borders of a window."""
-    contrast, _ = without_ruling(contrast, np.ones(contrast.shape, bool), FAINTEST_PAINT)
+    contrast, _ = without_ruling(_without_rim(contrast), np.ones(contrast.shape, bool), FAINTEST_PAINT)
     # A typical stroke sets the level: one stray dot may be much darker.
     count = max(contrast.shape) // 2
     level = np.partition(contrast.ravel(), -count)[-count]
     level = level if level > contrast.max() / 3 else contrast.max()
     if level < FAINTEST_PAINT:
         return []
-    blobs = blobs_of(_strokes(contrast, float(level), FAINTEST_PAINT / 2))
+    blobs = blobs_of(_strokes(contrast, float(level), FAINTEST_PAINT / 2, PAINT_EDGE))
     inner = [blob for blob in blobs if not _is_border(blob, contrast.shape) and not _is_frame(blob, blobs)]
     if not any(blob.size > 0.1 * min(contrast.shape) for blob in inner):  # A 1 may be cropped tightly.
         inner = inner or blobs
     return [blob.points for blob in inner]
 
 
+def _without_rim(contrast: Array) -> Array:
+    """Rubs out thin lines along whole edges first: they may touch a digit, or pass for ruling with its stem."""
+    cleared = contrast.copy()
+    for turns in range(4):
+        rows = np.rot90(contrast, turns)
+        is_line = rows[: int(SLIVER * len(rows)) + 1].min(axis=1) > FAINTEST_PAINT
+        np.rot90(cleared, turns)[: is_line.argmin()] = 0  # None, if it goes deeper than a sliver.
+    return cleared
+
+
 def _is_border(blob: Blob, shape: tuple[int, ...]) -> bool:
     """Whether it is a sliver at the picture's edge, or a straight band that runs the whole length of it."""
     if not blob.edges_touched(shape):
         return False
-    depths = 0.5 - np.abs((blob.points + 0.5) / shape[::-1] - 0.5).max(axis=1)
+    depths = blob.depths(shape)
     is_band = max(blob.mask.sum(axis=0).max() / shape[0], blob.mask.sum(axis=1).max() / shape[1]) > 0.97
     is_cut_off = depths.min() < 2 / min(shape)
     return bool(depths.max() < BAND if is_band else is_cut_off and depths.max() < SLIVER)
 
 
-def _strokes(contrast: Array, darkness: float, floor: float) -> Array:
+def _strokes(contrast: Array, darkness: float, floor: float, edge: float) -> Array:
     """Cuts each stroke at its own edge, so that a faint one stays whole and a dark one stays thin."""
-    dark = contrast > max(EDGE * darkness, floor)
+    dark = contrast > max(edge * darkness, floor)
     if not dark.any():
         return dark
     nearby = spread(contrast, round(min(pen_width(dark), max(dark.shape) / 30)) + 1)
-    return dark | ((contrast > max(LIGHT_PRESSURE * darkness, floor)) & (contrast > EDGE * nearby))
+    return dark | ((contrast > max(LIGHT_PRESSURE * darkness, floor)) & (contrast > edge * nearby))
 
 
 def _is_frame(blob: Blob, blobs: list[Blob]) -> bool:
@@ -76,7 +87,7 @@ def photo_marks(contrast: Array, sheet: Array) -> list[Array]:
     darkness = _darkness_of_writing(contrast, sheet, floor)
     if darkness < max(FAINTEST, 1.5 * floor):
         return []
-    blobs = _without_binding(blobs_of(_strokes(contrast, darkness, floor)), sheet.shape)
+    blobs = _without_binding(blobs_of(_strokes(contrast, darkness, floor, EDGE)), sheet.shape)
     blobs = [blob for blob in blobs if not _is_frame(blob, blobs) and not _is_ruling(blob, contrast, ruling)]
     main = max(blobs, key=lambda blob: _promise(blob, sheet) * min(blob.darkness(contrast), darkness), default=None)
     if main is None or not _could_be_writing(main, contrast, sheet):
@@ -124,7 +135,9 @@ def _could_be_writing(blob: Blob, contrast: Array, sheet: Array) -> bool:
 
 
 def _is_ruling(blob: Blob, contrast: Array, ruling: Array) -> bool:
-    """Whether it is what is left where lines meet: it keeps to them, and is not much darker."""
+    """Whether it is what is left where lines meet, or where one grazes the photo's edge, and is not much darker."""
+    if blob.depths(ruling.shape).max() < SLIVER and ruling.any():
+        return bool(blob.darkness(contrast) < 2 * np.median(ruling[ruling > 0]))
     under = ruling[blob.rows, blob.columns][blob.mask]
     return bool(np.mean(under > 0) > 0.9 and blob.darkness(contrast) < 2 * np.median(under))
 

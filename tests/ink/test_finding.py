@@ -79,6 +79,22 @@ def test_a_windows_border_is_not_ink(border):
     assert_found(picture, ink)
 
 
+@pytest.mark.parametrize("left", [-70, 0])
+def test_a_border_is_rubbed_out_beside_a_tall_stem_and_where_a_digit_touches_it(left):
+    ink = s.picture(s.placed([[(180, 0), (70, 150), (220, 150)], [(180, 0), (180, 280)]], x=left), 255, 0, 5, "L")
+    picture = ink.copy()
+    ImageDraw.Draw(picture).rectangle((0, 0, 2, 280), 210)
+    [character], [alone] = characters_of(picture), characters_of(ink)
+    assert character.box == pytest.approx(alone.box, abs=3)
+    assert character.glyph.mean() == pytest.approx(alone.glyph.mean(), rel=0.1)
+
+
+@pytest.mark.parametrize("seed", [76, 93])
+def test_what_is_left_of_squared_paper_is_not_a_one(seed):
+    rng = np.random.default_rng(seed)
+    assert characters_of(photos.photo(photos.squared(rng), None, rng)) == []
+
+
 def test_a_bar_from_edge_to_edge_is_not_ruling():
     ink = s.picture([[(150, 30), (0, 170), (280, 170)], [(170, 30), (170, 260)]], "white", "black", 5, "L")
     assert_found(ink, ink)
@@ -124,6 +140,12 @@ def test_digits_that_touch_are_read_as_their_number(classic, left, right, number
     for drawing in both(s.placed(left, 0.8, -20) + s.placed(right, 0.8, 77)):
         [reading] = nncore.predict(classic, drawing)
         assert (reading.label, reading.recognised) == (number, True)
+
+
+@pytest.mark.parametrize(("strokes", "crossings"), [(s.ONE, 1), (s.ZERO, 1.75)])
+def test_crossings(strokes, crossings):
+    for drawing in both(strokes):
+        assert characters_of(drawing)[0].crossings == pytest.approx(crossings, abs=0.1)
 
 
 def test_heic_is_read_upright(classic):

@@ -25,9 +25,10 @@ CASES = {
 }
 
 
+@pytest.mark.parametrize("network", ["classic", "wide"])
 @pytest.mark.parametrize("name", CASES)
-def test_pictures_that_were_once_misread(shared, classic, name):
-    [reading] = nncore.predict(classic, shared / "files/cases" / name)
+def test_pictures_that_were_once_misread(shared, network, name):
+    [reading] = nncore.predict(nncore.load_model(network), shared / "files/cases" / name)
     assert (reading.label, reading.recognised) == (CASES[name], CASES[name] is not None)
 
 
