@@ -42,9 +42,13 @@ class Model:
         return "-".join(map(str, self.network.architecture.sizes))
 
     @property
+    def reads_digits(self) -> bool:
+        return bool(self.classes) and set(self.classes) <= set(DIGITS) and self.transform.reads_ink
+
+    @property
     def refusal(self) -> str:
         """What to say of something that it does not recognise."""
-        return "not a digit" if set(self.classes) <= set(DIGITS) and self.transform.reads_ink else "not sure"
+        return "not a digit" if self.reads_digits else "not sure"
 
     def suits(self, dataset: Dataset) -> bool:
         """Whether that data's inputs and targets mean to this model what its own did."""

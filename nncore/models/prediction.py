@@ -26,6 +26,9 @@ from nncore.models.model import Model
 # A character is refused if no output reaches this. On the validation data that is about 2 % of real
 # digits for the classic network.
 REFUSAL_THRESHOLD = 0.4
+# Digits that touch have more strokes side by side than most single ones, and a network is seldom sure of them.
+# So the threshold rises between these numbers of crossings, up to this.
+CROWDED, CROWDED_THRESHOLD = (1.6, 1.8), 0.9
 
 Source = PathLike | Contents | Image.Image | Sequence[Any]
 
@@ -41,6 +44,7 @@ class Reading:
     inputs: Array = field(default_factory=lambda: np.empty((0, 0)), repr=False, compare=False)  # (characters, features)
     outputs: Array = field(default_factory=lambda: np.empty((0, 0)), repr=False, compare=False)  # (characters, classes)
     boxes: tuple[Box, ...] = field(default=(), repr=False, compare=False)  # Where each character was found, if sought.
+    crowded: bool = False  # Refused only because a character may be two digits that touch.
 
     def as_json(self) -> dict[str, Any]:
         """What `digitlab predict --json` prints."""
@@ -87,7 +91,15 @@ def read_characters(model: Model, characters: Sequence[Character], values: Array
     [reading] = read_values(model, values, [len(characters)])
     if characters and model.classes:
         reading = replace(reading, label=_label(model, reading.outputs, [character.line for character in characters]))
+    if reading.recognised and model.reads_digits and _may_be_touching(characters, reading.outputs):
+        reading = replace(reading, recognised=False, crowded=True)
     return replace(reading, boxes=tuple(character.box for character in characters))
+
+
+def _may_be_touching(characters: Sequence[Character], outputs: Array) -> bool:
+    crossings = [character.crossings for character in characters]
+    thresholds = np.interp(crossings, CROWDED, (REFUSAL_THRESHOLD, CROWDED_THRESHOLD))
+    return bool((outputs.max(axis=1) < thresholds).any())
 
 
 def _label(model: Model, outputs: Array, lines: Sequence[int]) -> str:

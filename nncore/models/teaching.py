@@ -17,7 +17,7 @@ from nncore.engine.optimizers import SCHEDULES, Adam
 from nncore.errors import InputError
 from nncore.ink.drawing import as_strokes, glyphs_of
 from nncore.models.model import Model
-from nncore.models.prediction import REFUSAL_THRESHOLD, predict
+from nncore.models.prediction import predict
 from nncore.models.scoring import score
 
 MOST_LOST = 0.005  # Of validation accuracy.
@@ -58,7 +58,7 @@ def teach(model: Model, taught: Sequence[Taught], dataset: Dataset | None = None
     result, validation = replace(model, network=network), examples_for(dataset.validation, network)
     lost = (score(model.network, validation).accuracy or 0) - (score(network, validation).accuracy or 0)
     [reading] = predict(result, taught[-1].strokes)
-    if lost >= MOST_LOST or reading.label != taught[-1].label or (reading.confidence or 0) < REFUSAL_THRESHOLD:
+    if lost >= MOST_LOST or reading.label != taught[-1].label or not reading.recognised:
         raise InputError("This network cannot learn that without misreading others, so it was left as it was.")
     return result
 

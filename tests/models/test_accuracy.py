@@ -1,10 +1,13 @@
 """The accuracy that the docs promise, on drawings that no network was trained on."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 import nncore
 from nncore.models.scoring import score
+from tests import samples as s
 from tests.models.non_digits import smooth_scribbles, touching_pairs
 
 SETS = ("pendigits.jsonl.gz", "digilets.jsonl.gz", "paint.npz")
@@ -33,20 +36,37 @@ def test_real_drawings(shared, models, name, mean, each):
     assert nncore.evaluate(models[name], shared / "drawings/letters.jsonl.gz")["recognised"] <= 0.1
 
 
-@pytest.mark.parametrize(("name", "least"), [("classic", 0.89), ("wide", 0.94)])
+@pytest.mark.parametrize(("name", "least"), [("classic", 0.94), ("wide", 0.97)])
 def test_mouse_drawings(shared, models, name, least):
     assert nncore.evaluate(models[name], shared / "files/mouse")["accuracy"] >= least
 
 
 @pytest.mark.parametrize("name", ["classic", "wide"])
 def test_most_smooth_scribbles_are_refused(models, name):
-    assert np.mean([nncore.predict(models[name], strokes)[0].recognised for strokes in smooth_scribbles(500)]) <= 0.19
+    assert np.mean([nncore.predict(models[name], strokes)[0].recognised for strokes in smooth_scribbles(500)]) <= 0.14
 
 
 @pytest.mark.parametrize("name", ["classic", "wide"])
 def test_touching_digits_are_seldom_misread(models, name):
     readings = [(number, nncore.predict(models[name], strokes)[0]) for number, strokes in touching_pairs()]
-    assert np.mean([reading.recognised and reading.label != number for number, reading in readings]) <= 0.12
+    assert np.mean([reading.recognised and reading.label != number for number, reading in readings]) <= 0.02
+    assert np.mean([reading.recognised and reading.label == number for number, reading in readings]) >= 0.6
+
+
+@pytest.mark.parametrize("name", ["classic", "wide"])
+def test_touching_digits_in_a_picture_are_seldom_one_digit(models, name):
+    pictures = [s.picture(s.placed(strokes, 0.6), width=5) for _, strokes in touching_pairs()]
+    readings = [nncore.predict(models[name], picture)[0] for picture in pictures]
+    assert np.mean([reading.recognised and len(reading.label) == 1 for reading in readings]) <= 0.02
+
+
+def test_only_digits_are_suspected_of_touching(classic):
+    letters = replace(classic, classes=tuple("ABCDEFGHIJ"))
+    crowded = [strokes for strokes in smooth_scribbles(500) if nncore.predict(classic, strokes)[0].crowded]
+    assert crowded
+    for strokes in crowded:
+        assert not nncore.predict(classic, strokes)[0].recognised
+        assert nncore.predict(letters, strokes)[0].recognised
 
 
 def test_photos(shared, classic):

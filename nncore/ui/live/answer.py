@@ -103,6 +103,8 @@ def _certainty(scene: Scene) -> str:
         return "Only a guess: it has learnt nothing yet."
     if reading.confidence is None:
         return "The number that it predicts."
+    if reading.crowded:
+        return "<b>Not sure.</b> It may be two digits that touch."
     if not reading.recognised:
         return f"<b>{model.refusal.capitalize()}.</b> No output reaches {REFUSAL_THRESHOLD}."
     ranked = np.sort(reading.outputs, axis=1)  # (characters, classes)
