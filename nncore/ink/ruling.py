@@ -14,6 +14,7 @@ SAMPLES = 32  # Places along a line at which it is looked for.
 GAPS = 0.12  # It may be missing at this share of them.
 SHORTEST = 0.4  # At least this share of them are on the sheet.
 THICKEST = 1 / 45  # As a share of the picture's longer side.
+EVEN = 0.25  # A printed line's darkness varies along it by less than this share.
 DARKER = 1.3  # What is this many times darker than its line is ink.
 
 
@@ -64,8 +65,12 @@ def _level_lines(levels: Array, sheet: Array, faintest: float, reach: int) -> tu
     strength = np.where(present, (along * inside).sum(axis=2), 0)
     lines = []
     for row in np.flatnonzero(strength.any(axis=1)):
-        best = strength[row].argmax()
-        lines.append(_line(along[row, best][inside[row, best]], middles[row], SLOPES[best] * width / 2))
+        seen = {slope: along[row, slope][inside[row, slope]] for slope in np.flatnonzero(strength[row])}
+        # Beside a dark margin, the strongest slope strays onto it. The evenest keeps to the faint line.
+        unevenness = {slope: greys.std() / greys.mean() for slope, greys in seen.items()}
+        strongest, evenest = strength[row].argmax(), min(seen, key=unevenness.__getitem__)
+        for slope in {strongest, evenest if unevenness[evenest] < EVEN else strongest}:
+            lines.append(_line(seen[slope], middles[row], SLOPES[slope] * width / 2))
     darkest = levels[sheet].max(initial=0)
     dark = [line for line in lines if line.darkness > darkest / 2]
     if dark and dark[-1].middle - dark[0].middle < 2 * THICKEST * max(levels.shape):

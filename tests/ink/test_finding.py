@@ -89,8 +89,9 @@ def test_a_border_is_rubbed_out_beside_a_tall_stem_and_where_a_digit_touches_it(
     assert character.glyph.mean() == pytest.approx(alone.glyph.mean(), rel=0.1)
 
 
-@pytest.mark.parametrize("seed", [76, 93])
+@pytest.mark.parametrize("seed", [3, 7, 30, 76, 93])
 def test_what_is_left_of_squared_paper_is_not_a_one(seed):
+    """Here a line runs close beside the margin, or grazes the edge."""
     rng = np.random.default_rng(seed)
     assert characters_of(photos.photo(photos.squared(rng), None, rng)) == []
 
