@@ -37,10 +37,19 @@ def on_all_cores(function: Callable[..., Result], calls: Iterable[tuple[Any, ...
             results = Parallel(-1, **options)(tasks)
         for result in results:  # noqa: UP028 - `yield from` would close it before the warnings are silenced.
             yield result
+        results = None
     finally:
         if results is not None:
             with warnings.catch_warnings(action="ignore"):  # joblib remarks on tasks that an interruption cancels.
                 results.close()
+            _let_the_queue_close()
+
+
+def _let_the_queue_close() -> None:
+    """Its thread frees the ended workers' semaphores. If Python exits meanwhile, joblib warns of a leak."""
+    for thread in threading.enumerate():
+        if thread.name == "QueueFeederThread":
+            thread.join(SECONDS_BETWEEN_LOOKS)
 
 
 @contextmanager

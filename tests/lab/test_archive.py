@@ -72,7 +72,7 @@ def test_a_version_1_workspace_still_opens(open_space):
     assert nncore.predict(back.on_the_pad.model, s.DASH)[0].label == "1"
 
 
-def test_a_version_1_workspace_with_something_of_every_kind_opens_whole(open_space, classic):
+def test_a_version_1_workspace_with_something_of_every_kind_opens_whole(open_space, tmp_path):
     restore(space := open_space(), data := (FIXTURES / "workspace-v1-full.zip").read_bytes())
     assert plain(open_space().snapshot.items) == plain(space.snapshot.items)
     back = (space := open_space()).snapshot
@@ -91,7 +91,8 @@ def test_a_version_1_workspace_with_something_of_every_kind_opens_whole(open_spa
     assert back.settings.seed == 5
     assert restore(space, data) == "All of that is here already."
     space.forget()
-    assert np.array_equal(weights(space.snapshot.on_the_pad), classic.network.parameters)
+    untaught = nncore.load_model(zipfile.ZipFile(io.BytesIO(data)).extract("networks/1-untaught.npz", tmp_path))
+    assert np.array_equal(weights(space.snapshot.on_the_pad), untaught.network.parameters)
 
 
 def test_a_version_2_workspace_still_opens_and_goes_on(open_space):
