@@ -127,5 +127,14 @@ def test_a_run_goes_on_from_any_step_as_if_it_had_never_been_cut(quick, settings
         assert points_after(step, rest) == points_after(step, curve)
 
 
+def test_a_checkpoint_taken_straight_after_resuming_has_the_same_order_of_batches(quick):
+    recipe, data = quick.but(train_size=700, batch_size=160, hidden=8), bundled("mnist")
+    start, checkpoints, again = nncore.Run(recipe, data).network, [], []
+    Training(recipe, data, start, list).run(EveryStep(lambda training: checkpoints.append(training.checkpoint())))
+    resumed = checkpoints[7]  # In the middle of the second epoch.
+    Training(recipe, data, start, list).run(EveryStep(lambda training: again.append(training.checkpoint())), resumed)
+    assert (again[0].step, again[0].shuffler) == (7, resumed.shuffler)
+
+
 def points_after(step, curve):
     return [progress.point._replace(seconds=0) for progress in curve if progress.point.step > step]
