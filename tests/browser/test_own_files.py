@@ -4,6 +4,7 @@ import csv
 
 from playwright.sync_api import expect
 
+from tests import samples as s
 from tests.browser.actions import answers, choose, click, download, enter, says, upload
 
 FRUIT = "ripe,colour,weight,pips\n" + "".join(
@@ -39,6 +40,18 @@ def test_an_unclear_label_is_asked_for_and_answers_stand_beside_their_inputs(vis
         ("red", "110.0", "1"),
         ("green", "-3.25", "0"),
     ]
+
+
+def test_a_run_that_is_still_training_can_be_asked(visit):
+    page = visit()
+    choose(page, "Speed", "Slow")
+    click(page, "Train from scratch")
+    says(page, "Run 1 running")
+    click(page, "Files", "link")
+    says(page, "Upload a file.")
+    upload(page, "three.png", s.encoded(s.picture(s.THREE)))
+    click(page, "Ask the network on the pad")
+    says(page, "These are the answers of Run 1 at step")
 
 
 def test_weights_are_sent_to_the_right_door_and_their_reading_is_told(visit, shared):

@@ -117,26 +117,30 @@ def _understood(upload: Upload) -> None:
 
 
 def _ask(upload: Upload) -> None:
-    model = widgets.snapshot().on_the_pad.model
+    shown = widgets.snapshot().on_the_pad
     with st.spinner("Reading…"):
-        st.session_state["answers"] = upload, model, isolated(uploads.try_model, upload, model)
+        st.session_state["answers"] = upload, shown, isolated(uploads.try_model, upload, shown.model)
 
 
 def _answers_to(upload: Upload) -> Answers | None:
-    """They stay for as long as both the upload and the network do."""
-    of_upload, of_model, answers = st.session_state.get("answers", (None, None, None))
-    return answers if of_upload is upload and of_model is widgets.snapshot().on_the_pad.model else None
+    """They stay for as long as both the upload and the network do. A run may go on training meanwhile."""
+    of_upload, asked, answers = st.session_state.get("answers", (None, None, None))
+    shown = widgets.snapshot().on_the_pad
+    if of_upload is upload and (asked.model is shown.model or (shown.run and asked.key == shown.key)):
+        return answers
+    return None
 
 
 def _show_answers(upload: Upload, answers: Answers) -> None:
-    shown = widgets.snapshot().on_the_pad
+    _, shown, _ = st.session_state["answers"]
+    name = f"{shown.name} at step {shown.run.kept_step:,}" if shown.run else shown.name
     scores = answers.scores
     if scores and "accuracy" in scores:
-        widgets.notice(f"{shown.name} reads {scores['accuracy']:.2%} of {scores['examples']:,} examples correctly.")
+        widgets.notice(f"{name} reads {scores['accuracy']:.2%} of {scores['examples']:,} examples correctly.")
     elif scores:
-        widgets.notice(f"{shown.name} is off by {scores['root_mean_square_error']:.4g} (root mean square).")
+        widgets.notice(f"{name} is off by {scores['root_mean_square_error']:.4g} (root mean square).")
     else:
-        widgets.notice(f"These are the answers of {shown.name}. There are no labels to score them by.")
+        widgets.notice(f"These are the answers of {name}. There are no labels to score them by.")
     st.html(markup.text(" ".join([f"The file is {upload.name}.", *answers.notes]), "quiet"))
     if answers.first_pictures:
         inputs, captions = zip(*answers.first_pictures, strict=True)
