@@ -141,7 +141,7 @@ def _show_answers(upload: Upload, answers: Answers) -> None:
         widgets.notice(f"{name} is off by {scores['root_mean_square_error']:.4g} (root mean square).")
     else:
         widgets.notice(f"These are the answers of {name}. There are no labels to score them by.")
-    st.html(markup.text(" ".join([f"The file is {upload.name}.", *answers.notes]), "quiet"))
+    st.html(markup.text(" ".join([f"The file is {upload.name}.", *answers.notes]), "lab-caption"))
     if answers.first_pictures:
         inputs, captions = zip(*answers.first_pictures, strict=True)
         widgets.mount("answers", panels.gallery(np.array(inputs), captions, shown.model.transform))
