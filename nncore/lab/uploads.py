@@ -23,7 +23,7 @@ from nncore.errors import InputError
 from nncore.files import writing
 from nncore.lab.process import WorkerDied, WorkerProcess
 from nncore.lab.worker import Order, call
-from nncore.models.evaluation import Evaluation, evaluate
+from nncore.models.evaluation import Evaluation, evaluate_readings
 from nncore.models.formats import model_from_bytes
 from nncore.models.formats.students import Conventions
 from nncore.models.model import Model
@@ -124,7 +124,7 @@ class Answers:
 def try_model(upload: Upload, model: Model) -> Answers:
     contents = upload.contents(hints_for(model, upload.hints))
     readings = predict(model, contents)
-    scores = None if contents.labels is None or gaps_in(contents.labels).all() else evaluate(model, contents)
+    scores = evaluate_readings(model, contents, readings)
     rows = [{"example": number} | each.as_json() for number, each in enumerate(readings, 1)]
     if contents.labels is not None:
         for row, label, is_gap in zip(rows, contents.labels.tolist(), gaps_in(contents.labels), strict=True):

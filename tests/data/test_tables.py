@@ -16,6 +16,8 @@ from nncore.data.own import examine
 from nncore.data.readers import read_files, read_path
 from nncore.data.readers.contents import Hints
 from nncore.errors import NeedsCorrection
+from nncore.models.evaluation import evaluate_readings
+from nncore.models.prediction import contents_for
 from nncore.spreadsheet import to_csv
 
 RNG = np.random.default_rng(0)
@@ -386,3 +388,13 @@ def test_an_older_network_that_learnt_from_row_numbers_still_gets_them(saved):
     model = nncore.train(data=nncore.load_dataset(path, keep="1")).model
     older = replace(model, transform=replace(model.transform, label=""))
     assert nncore.evaluate(older, path) == nncore.evaluate(model, path)
+
+
+def test_readings_that_are_at_hand_score_as_the_file_does(saved):
+    rows = "".join(f"{n},{n % 3}.5,{'' if n % 7 == 0 else 'high' if n > 14 else 'low'}\n" for n in range(3, 33))
+    file = saved(f"hours,tries,label\n{rows}")
+    model = nncore.train(data=str(file), epochs=2).model
+    contents = contents_for(model, file, {})
+    scores = evaluate_readings(model, contents, nncore.predict(model, contents))
+    assert scores == nncore.evaluate(model, file)
+    assert scores["examples"] == 26
