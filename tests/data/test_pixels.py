@@ -1,8 +1,6 @@
 """Arrays, zips and folders: pixels come out upright under the right labels, and nothing vanishes in silence."""
 
 import io
-import struct
-import zipfile
 
 import h5py
 import numpy as np
@@ -19,6 +17,7 @@ from nncore.data.readers.contents import UNSPLIT, Hints
 from nncore.data.yardstick import digit_outputs, known_digits
 from nncore.ink.transform import CENTRED
 from tests import samples as s
+from tests.file_bytes import idx, saved, zipped
 
 PICTURES, LABELS = (each[:60] for each in known_digits())
 X, TURNED = PICTURES.reshape(60, 784), PICTURES.swapaxes(1, 2).reshape(60, 784)
@@ -30,26 +29,8 @@ def read(data, name="data", **hints):
     return read_files({name: lambda: data}, name, Hints(**hints))
 
 
-def saved(save, *arguments, **named):
-    buffer = io.BytesIO()
-    save(buffer, *arguments, **named)
-    return buffer.getvalue()
-
-
 def csv(*columns):
     return saved(np.savetxt, np.column_stack(columns), fmt="%g", delimiter=",")
-
-
-def zipped(files):
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as archive:
-        for name, data in files.items():
-            archive.writestr(name, data)
-    return buffer.getvalue()
-
-
-def idx(array):
-    return struct.pack(f">HBB{array.ndim}I", 0, 8, array.ndim, *array.shape) + array.tobytes()
 
 
 def hdf5(buffer, arrays):

@@ -1,8 +1,5 @@
 import gzip
-import io
 import json
-import struct
-import zipfile
 
 import numpy as np
 import pytest
@@ -16,28 +13,11 @@ from nncore.data.own import examine
 from nncore.data.readers import read_files, read_path
 from nncore.data.readers.contents import Hints
 from tests import samples as s
+from tests.file_bytes import idx, saved, zipped
 
 
 def read(data, name="data.csv", **hints):
     return read_files({name: lambda: data.encode() if isinstance(data, str) else data}, name, Hints(**hints))
-
-
-def saved(save, *arguments, **named):
-    buffer = io.BytesIO()
-    save(buffer, *arguments, **named)
-    return buffer.getvalue()
-
-
-def zipped(files):
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as archive:
-        for name, data in files.items():
-            archive.writestr(name, data)
-    return buffer.getvalue()
-
-
-def idx(array):
-    return struct.pack(f">HBB{array.ndim}I", 0, 8, array.ndim, *array.shape) + array.tobytes()
 
 
 def lines(rows, header=()):

@@ -10,16 +10,10 @@ import nncore
 from nncore.ink.drawing import as_strokes
 from nncore.lab.items import Key, Kind
 from tests import samples as s
+from tests.file_bytes import zipped
 from tests.lab.helpers import TINY, add_data, download, ended, plain, repeats, restore, swept, weights
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
-
-
-def zipped(members):
-    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
-        for name, data in members.items():
-            archive.writestr(name, data)
-    return buffer.getvalue()
 
 
 def members_of(name):
