@@ -89,7 +89,3 @@ def _what_matters(recipe: Recipe, trained_on_it: bool) -> Recipe:
 
 def samples_for(model: Model, source: DataSource) -> Samples:
     return _samples(source, _what_matters(model.recipe, source.name == model.recipe.data))
-
-
-def forget_samples() -> None:
-    _samples.cache_clear()
