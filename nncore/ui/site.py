@@ -1,14 +1,16 @@
 """The pages, and what is common to them all."""
 
 from collections.abc import Callable
+from functools import partial
 from importlib import import_module
+from itertools import zip_longest
 
 import streamlit as st
 
 from nncore.errors import InputError
 from nncore.lab.lab import LabFull
 from nncore.ui import lessons
-from nncore.ui.components import files, markup, station, widgets
+from nncore.ui.components import files, lesson, markup, station, widgets
 from nncore.ui.web.transfers import WORKSPACE_ADDRESS
 
 # Address: (title, module). The first is the main page.
@@ -16,7 +18,6 @@ PAGES = {
     "draw": ("Draw", "pages.draw"),
     "runs": ("Runs", "pages.runs"),
     "sweep": ("Sweep", "pages.sweep"),
-    "gradients": ("Gradient lab", "pages.gradients"),
     "files": ("Files", "pages.files"),
 }
 _STYLE = "".join(sheet.read_text("utf-8") for sheet in sorted(widgets.STATIC.glob("*.css")))
@@ -37,10 +38,14 @@ def show() -> None:
         path: st.Page(_page(module), title=title, url_path=path, default=path == "draw")
         for path, (title, module) in PAGES.items()
     }
-    taught = [st.Page(lesson.show, title=lesson.TITLE, url_path=path) for path, lesson in lessons.discover().items()]
-    page = st.navigation({"": list(pages.values()), "Lessons": taught}, position="top")
+    course = list(lessons.course().items())
+    taught = {
+        path: st.Page(partial(lesson.show, path, each, following), title=each.title, url_path=path)
+        for (path, each), following in zip_longest(course, course[1:])
+    }
+    page = st.navigation({"": list(pages.values()), "Course": list(taught.values())}, position="top")
     if destination := st.session_state.pop("destination", None):
-        st.switch_page(pages[destination])
+        st.switch_page((pages | taught)[destination])
     if not st.session_state.pop("refreshing", False):
         widgets.drop_seen_message()
     try:

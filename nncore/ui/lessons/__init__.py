@@ -1,13 +1,14 @@
-"""The lessons. A module here with a TITLE and a `show()` is a page, at the address of its name."""
+"""The course. Each module that is named here has a LESSON, and is a page at the address of its name."""
 
-import pkgutil
 from functools import cache
 from importlib import import_module
-from types import ModuleType
+
+from nncore.ui.components.lesson import Lesson
+
+COURSE = ("neuron", "welch", "backprop", "gradients", "ng", "rashid")
 
 
 @cache
-def discover() -> dict[str, ModuleType]:
-    """In the order of their titles, which start with a number."""
-    modules = {found.name: import_module(f"{__name__}.{found.name}") for found in pkgutil.iter_modules(__path__)}
-    return dict(sorted(modules.items(), key=lambda item: item[1].TITLE))
+def course() -> dict[str, Lesson]:
+    """In learning order."""
+    return {path: import_module(f"{__name__}.{path}").LESSON for path in COURSE}

@@ -13,8 +13,8 @@ from nncore.gradients.student import course_problem
 from nncore.recipes.presets import preset
 from nncore.ui.components import station, widgets
 from nncore.ui.components.diagram import diagram
+from nncore.ui.components.lesson import Lesson, View
 
-TITLE = "3. Backpropagation step by step"
 RATE = 0.5
 
 
@@ -23,11 +23,6 @@ class Step(NamedTuple):
     formulas: list[str]
     lit: tuple[int, int] = (-1, 0)  # The (layer, unit) to pick out,
     side: int = 0  # with the connections into it (-1) or out of it (1).
-
-
-def show() -> None:
-    st.header(TITLE)
-    widgets.tabs({"One example, there and back": _walk, "Zero or random start": _symmetry})
 
 
 def _products(left: Array, right: Array) -> str:
@@ -158,3 +153,9 @@ def _symmetry() -> None:
     sides = {"zero": ("From zero", recipe), "random": ("From random weights", recipe.but(initialisation="uniform"))}
     station.side_by_side(sides, ["tiles", "accuracy"])
     station.take_to_draw_page(recipe)
+
+
+LESSON = Lesson(
+    "4. How does backpropagation work?",
+    [View("One example, there and back", _walk), View("Zero or random start", _symmetry)],
+)

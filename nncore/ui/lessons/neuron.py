@@ -7,12 +7,10 @@ from nncore.models.prediction import read_values
 from nncore.recipes.presets import preset
 from nncore.training.states import State
 from nncore.ui.components import panels, station, widgets
-
-TITLE = "5. One neuron: cat or not"
+from nncore.ui.components.lesson import Lesson, View
 
 
 def show() -> None:
-    st.header(TITLE)
     st.markdown(
         "The smallest network: one weight for each of the 34×34×3 numbers in a picture, a bias and a sigmoid. Its "
         "weights are a picture too, and show what it really learns: warm colours in the middle, and no sky or sea. "
@@ -46,3 +44,6 @@ def show() -> None:
         )
     with right:
         station.reader("neuron", recipe)
+
+
+LESSON = Lesson("1. What does a neuron do?", [View("Train it", show)])

@@ -11,14 +11,13 @@ from nncore.recipes.presets import preset
 from nncore.recipes.recipe import Recipe
 from nncore.training.states import State
 from nncore.ui.components import files, station, widgets
+from nncore.ui.components.lesson import Lesson, View
 from nncore.ui.components.sweeps import progress
 
-TITLE = "1. Ng's digit network"
 RECIPES = tuple(run.recipe for run in PYTORCH_RUNS)
 
 
 def show() -> None:
-    st.header(TITLE)
     st.markdown(
         "400 pixels in, 25 hidden units, ten outputs, sigmoids throughout, on the 5,000 digits of Andrew Ng's course. "
         "The cost has two parts: how wrong the outputs are, and a penalty on large weights. Train at λ = 0 and again "
@@ -73,3 +72,6 @@ def _table() -> None:
         for run in PYTORCH_RUNS
     ]
     st.table(rows)
+
+
+LESSON = Lesson("6. How does it read digits?", [View("Train it", show)])

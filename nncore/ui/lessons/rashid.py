@@ -4,13 +4,12 @@ import streamlit as st
 
 from nncore.recipes.presets import preset
 from nncore.ui.components import station, widgets
+from nncore.ui.components.lesson import Lesson, View
 
-TITLE = "4. Rashid's 784-100-10"
 RULES = {"rashid": "Rashid's rule", "none": "The true gradient"}
 
 
 def show() -> None:
-    st.header(TITLE)
     st.markdown(
         "Tariq Rashid's network has no biases, and learns from one MNIST digit at a time, in one pass. His rule "
         "sends the error $e = a - y$ back without the output's slope, so it is not the gradient of his squared "
@@ -34,3 +33,6 @@ def show() -> None:
             station.experiment("rashid", recipe, ["accuracy", "tiles", "cost", "check"], "260px")
         with pad:
             station.reader("rashid", recipe)
+
+
+LESSON = Lesson("Going deeper: Rashid's rule", [View("Train it", show)])

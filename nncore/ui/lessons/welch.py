@@ -8,41 +8,13 @@ from nncore.data.bundled import bundled
 from nncore.engine.arrays import Array
 from nncore.engine.network import Network
 from nncore.gradients.check import Problem, check
-from nncore.recipes.presets import preset
 from nncore.ui.charts import gradients, learning
 from nncore.ui.charts import welch as charts
-from nncore.ui.components import panels, station, widgets
+from nncore.ui.components import panels, widgets
+from nncore.ui.components.lesson import Lesson, View
 
-TITLE = "2. Welch's study and sleep"
 WEIGHTS = [f"{source} → hidden {unit}" for unit in (1, 2, 3) for source in ("sleep", "study")]
 WEIGHTS += [f"hidden {unit} → score" for unit in (1, 2, 3)]
-
-
-def show() -> None:
-    st.header(TITLE)
-    st.markdown(
-        "Hours of sleep and of study go in, and a test score comes out. With three examples and nine weights, "
-        "Stephen Welch's network is small enough to see every number."
-    )
-    st.latex(r"\hat y = \sigma\big(\sigma(X W_1)\, W_2\big) \qquad J = \tfrac12 \sum (y - \hat y)^2")
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        seed = widgets.number("Seed of the starting weights", "welch:seed", 0, 0, 9999, width=220)
-        beside_seed = st.container(width="content")
-    views = {
-        "Forward": _forward,
-        "One weight": _one_weight,
-        "The gradient": _gradient,
-        "Descent and BFGS": _descent,
-        "Predict": _predict,
-        "Overfitting": _overfitting,
-    }
-    widgets.tabs(views, seed)
-    choices, view = widgets.snapshot().choices, st.session_state.get("view")
-    with beside_seed:  # The recipe of the experiment that is in view.
-        if view == "Overfitting":
-            station.take_to_draw_page(welch.fourth_example_recipe(choices.get("welch:lambda", 0.0), seed + 3))
-        else:
-            station.take_to_draw_page(preset("welch").but(seed=seed))
 
 
 def _matrix(name: str, values: Array) -> str:
@@ -163,3 +135,6 @@ def _overfitting(seed: int) -> None:
         )
     with right:
         widgets.chart("overfit-cost", learning.curves(run, "cost"), 340)
+
+
+LESSON = Lesson("3. How does it learn?", [View("Forward", lambda: _forward(0))])

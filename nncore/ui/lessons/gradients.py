@@ -17,14 +17,9 @@ from nncore.lab.tasks import check_model, errors_by_epsilon
 from nncore.recipes.presets import preset
 from nncore.ui.charts import gradients as charts
 from nncore.ui.components import files, panels, pictures, station, widgets
+from nncore.ui.components.lesson import Lesson, View
 
 EPSILONS = 10.0 ** np.arange(-11, 1)
-
-
-def show() -> None:
-    st.header("Gradient lab")
-    views = {"Check every weight": _check, "Learn with a mistake": _train, "Check my gradient": _mine}
-    widgets.tabs(views)
 
 
 def _describe(bug: str) -> None:
@@ -132,3 +127,9 @@ def _mine() -> None:
         )
         widgets.chart("my-scatter", charts.scatter(report), 260)
         st.dataframe(worst(report, 5), hide_index=True, column_config=_DIGITS)
+
+
+LESSON = Lesson(
+    "5. Is the gradient right?",
+    [View("Check every weight", _check), View("Learn with a mistake", _train), View("Check my gradient", _mine)],
+)
