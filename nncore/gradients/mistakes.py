@@ -22,6 +22,7 @@ NO_MISTAKE = "none"
 class Mistake(NamedTuple):
     """A wrong backward pass, to plant in a run or to recognise in a gradient."""
 
+    title: str  # A few plain words, for a menu.
     description: str
     backward: Backward
     head: str | None = None  # The only cost under which it makes a difference, if there is one.
@@ -78,24 +79,38 @@ def _rashid(network: Network, activities: list[Activity], y: Array, decay: float
 
 MISTAKES = {
     "missing-slope": Mistake(
+        "The hidden slope is left out",
         "The hidden deltas are not multiplied by the activation's slope.",
         _with_slope(lambda right, a: np.ones_like(a)),
     ),
     "slope-ratio": Mistake(
+        "The slope divides by 1 − s",
         "The sigmoid's slope is written s / (1 - s) instead of s (1 - s).",
         _with_slope(lambda right, a: a / np.maximum(1 - a, 1e-7)),
     ),
     "slope-of-output": Mistake(
+        "The slope is taken at a, not z",
         "The slope is taken at the unit's output a instead of at its sum z.",
         _with_slope(lambda right, a: right.slope(a, right.function(a))),
     ),
-    "reshape": Mistake("The weights are reshaped instead of transposed on the way back.", _reshaped),
-    "missing-mean": Mistake("The examples' gradients are summed, but not divided by m.", _missing_mean),
-    "wrong-sign": Mistake("The sign is flipped: y - a where a - y belongs.", _wrong_sign),
-    "penalised-bias": Mistake("The penalty's gradient is added to the biases too.", _penalised_bias),
-    "missing-penalty": Mistake("The penalty is in the cost, but not in the gradient.", _missing_penalty),
+    "reshape": Mistake(
+        "Reshaped, not transposed", "The weights are reshaped instead of transposed on the way back.", _reshaped
+    ),
+    "missing-mean": Mistake(
+        "Not divided by m", "The examples' gradients are summed, but not divided by m.", _missing_mean
+    ),
+    "wrong-sign": Mistake("The sign is flipped", "The sign is flipped: y - a where a - y belongs.", _wrong_sign),
+    "penalised-bias": Mistake(
+        "The biases are penalised", "The penalty's gradient is added to the biases too.", _penalised_bias
+    ),
+    "missing-penalty": Mistake(
+        "The penalty is left out", "The penalty is in the cost, but not in the gradient.", _missing_penalty
+    ),
     "rashid": Mistake(
-        "The error goes back to the hidden layer without the output sigmoid's slope.", _rashid, head="squared-error"
+        "The output slope is not passed back",
+        "The error goes back to the hidden layer without the output sigmoid's slope.",
+        _rashid,
+        head="squared-error",
     ),
 }
 

@@ -1,23 +1,19 @@
 """The gradient lab: check every weight, plant a mistake, or check your own numbers."""
 
 from functools import partial
-from pathlib import Path
-from typing import Any
 
 import numpy as np
 import streamlit as st
 
 from nncore import limits
-from nncore.files import decode, reading
-from nncore.gradients import student
 from nncore.gradients.fast import work_per_example
 from nncore.gradients.mistakes import MISTAKES, NO_MISTAKE
-from nncore.gradients.report import GradientReport
 from nncore.lab.tasks import check_model, errors_by_epsilon
 from nncore.recipes.presets import preset
 from nncore.ui.charts import gradients as charts
-from nncore.ui.components import files, panels, pictures, station, widgets
+from nncore.ui.components import panels, pictures, station, widgets, worst_weights
 from nncore.ui.components.lesson import Lesson, View
+from nncore.ui.lessons import my_gradient
 
 EPSILONS = 10.0 ** np.arange(-11, 1)
 
@@ -51,7 +47,7 @@ def _check() -> None:
         widgets.chart("epsilon", charts.error_by_epsilon(EPSILONS, errors), 280)
     with second:
         widgets.chart("differences", charts.differences(report), 280)
-        st.dataframe(worst(report), hide_index=True, height=250, column_config=_DIGITS)
+        worst_weights.show(report, 10, height=250)
     with third:
         gaps = report.architecture.split(np.nan_to_num(report.analytic - report.numerical))[0].weights
         picture, limit = pictures.tiles(gaps, model.transform.shape)
@@ -61,25 +57,6 @@ def _check() -> None:
         )
         widgets.mount("gaps", panels.cell(sheet, "420px"))
         st.caption("Rounding alone gives faint noise, around 1e-11. A mistake gives large differences with a pattern.")
-
-
-_DIGITS = {name: st.column_config.NumberColumn(format="%.4g") for name in ("Backprop", "Numerical", "Difference")}
-
-
-def worst(report: GradientReport, count: int = 10) -> list[dict[str, Any]]:
-    layers = report.architecture.split(np.arange(len(report.analytic)))
-    rows = []
-    for place in np.argsort(-np.nan_to_num(report.differences))[:count]:
-        number, (weights, biases) = [(n, layer) for n, layer in enumerate(layers, 1) if place >= layer.weights[0, 0]][
-            -1
-        ]
-        unit, source = divmod(place - weights[0, 0], weights.shape[1])
-        where = (
-            f"unit {place - biases[0] + 1}, bias" if unit >= len(weights) else f"unit {unit + 1}, input {source + 1}"
-        )
-        values = report.analytic[place], report.numerical[place], report.differences[place]
-        rows.append({"Worst weights": f"Layer {number}, {where}"} | dict(zip(_DIGITS, values, strict=True)))
-    return rows
 
 
 def _train() -> None:
@@ -94,42 +71,11 @@ def _train() -> None:
     )
 
 
-def _take_text(received: dict[str, Path]) -> None:
-    for name, file in received.items():
-        with reading(name):
-            limits.GRADIENT_TEXT.check(file.stat().st_size)
-            widgets.workspace().choose("mine:text", decode(file.read_bytes()))
-
-
-def _mine() -> None:
-    left, right = st.columns(2, gap="medium")
-    with left:
-        st.markdown(
-            "Run your own backprop on the test network of Ng's course, and paste the 38 numbers as Octave or NumPy "
-            "printed them: one or two columns, unrolled by columns or by rows."
-        )
-        l2 = widgets.number("The λ that you used", "mine:lambda", 0.0, 0.0, 1000.0, step=1.0, format="%g", width=180)
-        text, binding = widgets.remembered("mine:text", "")
-        st.text_area("Your gradient", text, height=200, max_chars=limits.GRADIENT_TEXT.most, **binding)
-        st.button("Check", type="primary")
-        files.uploader("Or fill the box from a text file", "gradient", _take_text)
-        widgets.messages()
-    with right, widgets.problems_shown():
-        if not text.strip():
-            st.markdown("The test network is 3-5-3, with five examples. In NumPy:")
-            st.code(student.SET_UP, "python")
-            return
-        report = student.check_numbers(text, l2)
-        widgets.mount("my-verdict", panels.verdict(report))
-        st.caption(
-            f"Your numbers are taken as exact to within {np.max(report.slack):.1g}, "
-            "the precision that they were printed with."
-        )
-        widgets.chart("my-scatter", charts.scatter(report), 260)
-        st.dataframe(worst(report, 5), hide_index=True, column_config=_DIGITS)
-
-
 LESSON = Lesson(
     "5. Is the gradient right?",
-    [View("Check every weight", _check), View("Learn with a mistake", _train), View("Check my gradient", _mine)],
+    [
+        View("Check every weight", _check),
+        View("Learn with a mistake", _train),
+        View("Check my gradient", my_gradient.show),
+    ],
 )
