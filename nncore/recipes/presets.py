@@ -51,10 +51,10 @@ PRESETS = {
     ),
     "overfitting": Preset(
         "Overfitting",
-        Recipe(
-            train_size=300, hidden=(100,), l2=0, epochs=300, schedule="constant", learning_rate=0.02, batch_size=128
+        _PLAIN.but(
+            data="mnist", train_size=1000, label_noise=0.3, hidden=100, optimizer="adam", learning_rate=0.01, epochs=150
         ),
-        "Train it, and watch the cost on new examples turn upwards while that on the training examples falls.",
+        "30 % of its training labels are replaced at random. Train it: accuracy on new examples peaks, then falls.",
     ),
     "too-much-lambda": Preset(
         "Too much λ",
