@@ -61,12 +61,12 @@ def experiment(name: str, recipe: Recipe, parts: Sequence[str], height: str = "3
     )
 
 
-def side_by_side(sides: Mapping[str, tuple[str, Recipe]], parts: Sequence[str]) -> None:
+def side_by_side(sides: Mapping[str, tuple[str, Recipe]], parts: Sequence[str], height: str = "230px") -> None:
     """Two runs that start together. `sides` maps each station's name to its title and recipe."""
     first, (_, first_recipe) = next(iter(sides.items()))
     button = frame(first, markup.button("Train both", "train-all", class_="primary") + part("message"), first_recipe)
     columns = (
-        frame(name, f"<h3>{escape(title)}</h3>{part('status')}{_board(parts, '230px', 1)}", recipe)
+        frame(name, f"<h3>{escape(title)}</h3>{part('status')}{_board(parts, height, 1)}", recipe)
         for name, (title, recipe) in sides.items()
     )
     widgets.mount("side-by-side", button + markup.row(columns, "sides"))

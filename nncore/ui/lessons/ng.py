@@ -1,77 +1,82 @@
-"""Andrew Ng's digit network."""
-
-from collections.abc import Mapping
-from typing import Any
+"""Andrew Ng's digit network: the pad and the tiles first, then its cost and how that is brought down."""
 
 import streamlit as st
 
-from nncore.classics.ng import PYTORCH_RUNS
-from nncore.lab.items import Kind, SweepItem
 from nncore.recipes.presets import preset
 from nncore.recipes.recipe import Recipe
-from nncore.training.states import State
-from nncore.ui.components import files, station, widgets
-from nncore.ui.components.lesson import Lesson, View
-from nncore.ui.components.sweeps import progress
+from nncore.ui.components import station, widgets
+from nncore.ui.components.lesson import Lesson, Question, View
 
-RECIPES = tuple(run.recipe for run in PYTORCH_RUNS)
+NG = preset("ng")
+PLAIN_RATE = 2  # Of 0.5, 1, 2 and 3, the one that gets furthest in 50 steps.
 
 
-def show() -> None:
-    st.markdown(
-        "400 pixels in, 25 hidden units, ten outputs, sigmoids throughout, on the 5,000 digits of Andrew Ng's course. "
-        "The cost has two parts: how wrong the outputs are, and a penalty on large weights. Train at λ = 0 and again "
-        "at λ = 10: the tiles turn from noise to strokes, and the gap between training and validation narrows."
-    )
-    st.latex(
-        r"J = \frac1m \sum_{i,k} \big[{-y_{ik} \log a_{ik}} - {(1 - y_{ik}) \log (1 - a_{ik})}\big] "
-        r"+ \frac{\lambda}{2m} \sum w^2"
-    )
+def with_penalty(l2: float) -> Recipe:
+    """Twice the course's iterations, so that the penalty has time to show."""
+    return NG.but(l2=l2, epochs=2 * NG.epochs)
+
+
+def plain_descent(steps: int) -> Recipe:
+    """Like L-BFGS, it takes all the digits for each step."""
+    return NG.but(optimizer="sgd", batch_size=0, learning_rate=PLAIN_RATE, epochs=steps)
+
+
+def _read() -> None:
+    with st.container(horizontal=True, gap="medium"):
+        with st.container(width=220):
+            station.reader("ng", NG)
+        with st.container(key="beside-pad", gap="xsmall"):
+            station.experiment("ng", NG, ["tiles", "accuracy"], "300px")
+            st.caption(
+                "Draw a digit, then train. Andrew Ng's network has 400 pixels, 25 hidden neurons and 10 outputs, "
+                "and learns from 5,000 digits. A tile shows one neuron's 400 weights, each in its pixel's place."
+            )
+            station.take_to_draw_page(NG)
+
+
+def _penalty() -> None:
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
-        l2 = widgets.slider("λ", "ng:lambda", [0, 0.3, 1, 3, 10, 30, 200], 1, width=280)
-        iterations = widgets.slider("Iterations of L-BFGS", "ng:iterations", [10, 50, 100, 200, 400], 100, width=280)
-        recipe = preset("ng").but(l2=l2, epochs=iterations)
-        station.take_to_draw_page(recipe)
-    station.experiment("ng", recipe, ["cost", "accuracy", "tiles"])
-
-    st.subheader("Why a PyTorch version collapses at “λ = 1”")
-    st.markdown(
-        "A well-known port falls from 96 % to 66 % when its `lm` goes from 0 to 1, and seems to recover with larger "
-        "batches. But it divides the penalty by the batch size, not by m, and `BCELoss` shrinks the rest of the cost "
-        "tenfold. So its `lm = 1` is λ = 200, and its batch size is one more way to change λ. The two controls show it."
-    )
-    sweep = _sweep()
-    if sweep is None:
-        start = widgets.attempt(widgets.workspace().sweep, RECIPES, ["lambda", "batch-size", "epochs"])
-        st.button("Repeat its runs here", on_click=start)
-    widgets.messages()
-    st.fragment(_table, run_every=1 if sweep and sweep.state == State.RUNNING else None)()
-    files.recently_deleted(Kind.SWEEP)
+        l2 = widgets.slider("Penalty on large weights, λ", "ng:lambda", [0.3, 1, 3, 10, 30, 200], 10, width=300)
+        station.take_to_draw_page(with_penalty(l2))
+    sides = {"ng-free": ("No penalty", with_penalty(0)), "ng-penalty": ("With a penalty", with_penalty(l2))}
+    station.side_by_side(sides, ["tiles"], "290px")
 
 
-def _sweep() -> SweepItem | None:
-    return next((each for each in widgets.snapshot().sweeps.values() if each.recipes == RECIPES), None)
+def _steps() -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
+        steps = widgets.slider("Steps", "ng:iterations", [10, 50, 100, 200, 400], NG.epochs, width=300)
+        station.take_to_draw_page(NG.but(epochs=steps))
+    sides = {"ng-plain": ("Gradient descent", plain_descent(steps)), "ng-lbfgs": ("L-BFGS", NG.but(epochs=steps))}
+    station.side_by_side(sides, ["cost"], "270px")
 
 
-def _table() -> None:
-    if sweep := _sweep():
-        progress(sweep)
-    results: dict[Recipe, Mapping[str, Any]] = {cell.recipe: cell.result for cell in sweep.cells} if sweep else {}
-    rows = [
-        {
-            "Run": run.name,
-            "True λ": f"{run.recipe.l2:.0f}",
-            "It reports (training)": f"{run.reported:.2f} %" if run.reported else "–",
-        }
-        | {
-            f"Here ({title})": f"{100 * results[run.recipe][f'{part}_accuracy']:.2f} %"
-            if run.recipe in results
-            else "–"
-            for part, title in (("train", "training"), ("validation", "held out"))
-        }
-        for run in PYTORCH_RUNS
-    ]
-    st.table(rows)
+TILES = Question(
+    "The tiles start as random speckle. What will each show once the network can read?",
+    ("One whole digit", "Patches and strokes", "Only speckle, as before"),
+    "Patches and strokes",
+    "Ink on an orange weight excites the neuron, and ink on a blue one calms it. Each output weighs up all 25 "
+    "neurons, and the largest output is the answer.",
+    (r"h = \sigma(W_1 x + b_1)", r"a = \sigma(W_2 h + b_2)"),
+)
+PENALTY = Question(
+    "With λ = 10, large weights add to the cost. What does that do to the tiles?",
+    ("They get more speckled", "They get smoother", "Nothing"),
+    "They get smoother",
+    "A weight stays large only if it earns its keep. The cost J adds the error e of all ten outputs a, on all m "
+    "digits, to the penalty. y is 1 for the right output, and 0 for the rest.",
+    (r"e = -y \ln a - (1 - y) \ln (1 - a)", r"J = \frac1m \sum e + \frac{\lambda}{2m} \sum w^2"),
+)
+STEPS = Question(
+    "Gradient descent steps straight downhill. L-BFGS also uses its last few gradients to judge how the cost curves. "
+    "Which has the lower cost after 50 steps?",
+    ("Gradient descent", "L-BFGS", "They tie"),
+    "L-BFGS",
+    "It picks the direction and the length of each step, so it needs no learning rate. But each step needs all the "
+    "digits, so large data sets are learnt by descent on small batches.",
+    (r"\text{descent: } w \leftarrow w - \alpha \, \frac{\partial J}{\partial w}",),
+)
 
-
-LESSON = Lesson("6. How does it read digits?", [View("Train it", show)])
+LESSON = Lesson(
+    "6. How does it read digits?",
+    [View("Draw and train", _read, TILES), View("The cost", _penalty, PENALTY), View("Faster steps", _steps, STEPS)],
+)

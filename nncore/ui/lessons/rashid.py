@@ -1,38 +1,59 @@
-"""Tariq Rashid's network."""
+"""Tariq Rashid's network, and his rule beside the true gradient."""
 
 import streamlit as st
 
+from nncore.gradients.mistakes import NO_MISTAKE
 from nncore.recipes.presets import preset
+from nncore.recipes.recipe import Recipe
 from nncore.ui.components import station, widgets
-from nncore.ui.components.lesson import Lesson, View
+from nncore.ui.components.lesson import Lesson, Question, View
 
-RULES = {"rashid": "Rashid's rule", "none": "The true gradient"}
+RASHID = preset("rashid")
 
 
-def show() -> None:
-    st.markdown(
-        "Tariq Rashid's network has no biases, and learns from one MNIST digit at a time, in one pass. His rule "
-        "sends the error $e = a - y$ back without the output's slope, so it is not the gradient of his squared "
-        "error, and fails the check in the first layer. It learns about equally well."
-    )
+def _chosen_recipe() -> Recipe:
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
+        hidden = widgets.slider("Hidden neurons", "rashid:hidden", [10, 25, 100, 200], RASHID.hidden[0], width=130)
+        rates = [0.01, 0.1, 0.2, 0.6, 2.0]
+        rate = widgets.slider("Learning rate", "rashid:rate", rates, RASHID.learning_rate, width=130)
+        recipe = RASHID.but(hidden=hidden, learning_rate=rate)
+        station.take_to_draw_page(recipe)
+    return recipe
+
+
+def _one_pass() -> None:
+    recipe = _chosen_recipe()
     with st.container(horizontal=True, gap="medium"):
-        pad = st.container(width=280)
-        with st.container(gap="xsmall"):
-            st.latex(
-                r"{\text{his: } \delta_h = (W^{T} e)\, h (1 - h)} \qquad \allowbreak "
-                r"{\text{true: } \delta_h = \big(W^{T} [e\, a (1 - a)]\big)\, h (1 - h)}"
-            )
-            with st.container(horizontal=True, vertical_alignment="bottom"):
-                bug = widgets.choice("Update", "rashid:bug", RULES, "rashid", width=190)
-                hidden = widgets.choice(
-                    "Hidden units", "rashid:hidden", {n: str(n) for n in (10, 25, 100, 200)}, 100, width=110
-                )
-                rate = widgets.slider("Learning rate", "rashid:rate", [0.01, 0.1, 0.2, 0.6, 2.0], 0.2, width=170)
-                recipe = preset("rashid").but(bug=bug, hidden=hidden, learning_rate=rate)
-                station.take_to_draw_page(recipe)
-            station.experiment("rashid", recipe, ["accuracy", "tiles", "cost", "check"], "260px")
-        with pad:
+        with st.container(width=190):
             station.reader("rashid", recipe)
+        with st.container(key="beside-pad"):
+            station.experiment("rashid", recipe, ["tiles", "accuracy"], "290px")
 
 
-LESSON = Lesson("Going deeper: Rashid's rule", [View("Train it", show)])
+def _his_rule() -> None:
+    recipe = _chosen_recipe()
+    sides = {"his-rule": ("Rashid's rule", recipe), "true-gradient": ("The true gradient", recipe.but(bug=NO_MISTAKE))}
+    station.side_by_side(sides, ["check"], "270px")
+
+
+ONE_PASS = Question(
+    "Tariq Rashid's network has no biases, and sees each training digit just once. With 100 hidden neurons and a rate "
+    "of 0.2, how many new digits will it read?",
+    ("About 50 %", "About 75 %", "About 95 %"),
+    "About 95 %",
+    "It changes its weights after every digit, so one pass is tens of thousands of steps. Its cost is the squared "
+    "gap between each output a and its target y.",
+    (r"J = \tfrac12 \sum (a - y)^2",),
+)
+HIS_RULE = Question(
+    "His rule leaves a factor out of the gradient. With 100 hidden neurons and a rate of 0.2, how well does it learn?",
+    ("Not at all", "Much worse", "About as well"),
+    "About as well",
+    "It fails the check in the first layer, but still leads downhill. So a network that learns does not prove its "
+    "gradient right. Each output a, with target y, sends this error back:",
+    (r"\text{his: } a - y", r"\text{true: } (a - y) \, a \, (1 - a)"),
+)
+
+LESSON = Lesson(
+    "Going deeper: Rashid's rule", [View("One pass", _one_pass, ONE_PASS), View("His rule", _his_rule, HIS_RULE)]
+)
