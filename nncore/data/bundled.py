@@ -13,6 +13,7 @@ from PIL import Image
 from nncore.data.dataset import DIGITS, Dataset, assemble, stratified_order
 from nncore.data.examples import Examples
 from nncore.data.targets import one_hot
+from nncore.data.toys import TOYS, toy
 from nncore.engine.arrays import Array
 from nncore.ink.transform import CENTRED, NG, RASHID, Transform, resample
 
@@ -114,6 +115,7 @@ BUNDLED = {
     "cats": Bundled("Cats against ships", partial(_cats, "ships")),
     "cats-all": Bundled("Cats against nine other classes", partial(_cats, "anything")),
     "welch": Bundled("Welch's hours of sleep and study", _welch),
+    **{name: Bundled(each.title, toy) for name, each in TOYS.items()},
 }
 
 _loaded: dict[str, Dataset] = {}
