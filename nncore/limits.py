@@ -36,6 +36,7 @@ BFGS_WEIGHTS = Limit(2000, "weights for BFGS (L-BFGS takes more)")
 LBFGS_WEIGHTS = Limit(400_000, "weights for L-BFGS")
 EPOCHS = Limit(100_000, "epochs")
 SWEEP = Limit(500, "runs in a sweep")
+ADDED_POINTS = Limit(200, "points added by hand")
 
 GRADIENT_TEXT = Limit(100_000, "characters in a pasted gradient")
 

@@ -29,6 +29,11 @@ class Dataset:
     test: Examples
     notes: tuple[str, ...] = field(default=(), kw_only=True)  # How its file was understood.
 
+    @property
+    def takes_points(self) -> bool:
+        """Whether an example is a point in the plane with a class, so that one can be added by a click."""
+        return self.transform.is_plane and self.transform.features == 2 and bool(self.classes)
+
 
 def assemble(
     name: str, classes: tuple[str, ...], transform: Transform, values: Array, targets: Array, splits: list[Array]

@@ -84,6 +84,11 @@ class Transform:
         return self.kind in ("centred", "mnist")
 
     @property
+    def is_plane(self) -> bool:
+        """Whether the inputs are one or two numbers, so that every possible input can be drawn."""
+        return self.kind == "table" and self.features <= 2 and not self.words
+
+    @property
     def input_range(self) -> tuple[float, float]:
         """From blank to full ink; for a table, a few times its spread either way."""
         if self.kind == "table":

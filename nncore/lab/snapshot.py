@@ -157,6 +157,12 @@ class Snapshot:
         assert shown is not None
         return shown
 
+    @property
+    def settings_for_the_pad(self) -> Recipe:
+        """The present settings if they are for the data of the network on the pad, and otherwise that network's."""
+        recipe = self.on_the_pad.model.recipe
+        return self.settings if self.settings.data == recipe.data else recipe.after_changes()
+
     def next_number(self, kind: Kind) -> int:
         return self.last_numbers.get(kind, 0) + 1
 

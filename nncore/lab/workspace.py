@@ -33,7 +33,8 @@ from nncore.lab.worker import Turn
 from nncore.models.formats.students import Conventions
 from nncore.models.model import Model
 from nncore.models.teaching import Taught
-from nncore.recipes.recipe import ADJUSTABLE, Change, Recipe
+from nncore.recipes.presets import suggested
+from nncore.recipes.recipe import ADJUSTABLE, AddedPoint, Change, Recipe
 from nncore.training.run import Run
 from nncore.training.states import State
 from nncore.training.sweep import check_sweep
@@ -88,12 +89,37 @@ class Workspace:
 
     def change_setting(self, name: str, value: object) -> None:
         """Sets it for the next run and, if it can change mid-run, for the Draw page's run that is under way."""
+        if name == "data":
+            self._change_data(str(value))
+            return
         with self.keeper.change() as draft:
             settings, run = draft.snapshot.settings.but({name: value}), draft.snapshot.steered(MAIN)
             draft.snapshot = draft.snapshot.with_settings(settings)
             if name in ADJUSTABLE and run and not run.state.has_ended and draft.snapshot.has_data(run.recipe.data):
                 change = Change(self._runner.run_job(run).step_for_change(), name, settings[name])
                 draft.snapshot = draft.snapshot.with_item(run.with_change(change))
+
+    def _change_data(self, name: str) -> None:
+        """Settings that the visitor has not touched follow the data, as those for digits cannot learn a spiral."""
+        now = self.snapshot.settings.but(points=())
+        untouched = self.snapshot.has_data(now.data) and now == suggested(self.dataset(now.data))
+        suited = suggested(self.dataset(name)) if untouched and self.snapshot.has_data(name) else None
+        with self.keeper.change() as draft:
+            before = draft.snapshot.settings
+            if name != before.data:
+                draft.snapshot = draft.snapshot.with_settings(suited or before.but(data=name, points=()))
+
+    def add_point(self, point: AddedPoint) -> None:
+        """To the data of the network on the pad, for the next run."""
+        with self.keeper.change() as draft:
+            settings = draft.snapshot.settings_for_the_pad
+            if point not in settings.points:
+                draft.snapshot = draft.snapshot.with_settings(settings.but(points=[*settings.points, point]))
+
+    def remove_last_point(self) -> None:
+        with self.keeper.change() as draft:
+            settings = draft.snapshot.settings_for_the_pad
+            draft.snapshot = draft.snapshot.with_settings(settings.but(points=settings.points[:-1]))
 
     def load_settings(self, recipe: Recipe, note: str | None = None) -> None:
         """Replaces them all, as a preset or a link does, and `note` says so on the page.

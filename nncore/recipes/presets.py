@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from nncore.data.bundled import BUNDLED, CHANGED
 from nncore.data.dataset import Dataset
+from nncore.data.toys import TOYS
 from nncore.errors import InputError
 from nncore.recipes.recipe import Recipe
 
@@ -18,6 +19,7 @@ class Preset(NamedTuple):
 _PLAIN = Recipe(optimizer="sgd", schedule="constant", l2=0, batch_size=128)
 _SMALL = _PLAIN.but(data="mnist", train_size=10_000, learning_rate=0.5, epochs=30)
 _DEEP = _SMALL.but(hidden="25x25x25x25x25x25", learning_rate=0.015)
+_TOY = Recipe(activation="tanh", initialisation="normal", learning_rate=0.05, l2=0.003, batch_size=50, epochs=400)
 
 PRESETS = {
     "default": Preset("Default", Recipe(), "Train it, and watch shapes appear in the hidden neurons within seconds."),
@@ -40,6 +42,29 @@ PRESETS = {
             augmentation=0.8,
         ),
         "This is how the ready-made wide network was trained. It takes a minute or two.",
+    ),
+    "clusters": Preset(
+        "Two clusters",
+        _TOY.but(data="clusters", hidden="none", optimizer="sgd", initialisation="zero", epochs=50),
+        "Train it: one neuron draws one straight line, and here that is enough.",
+    ),
+    "xor": Preset(
+        "Four corners (XOR)",
+        _TOY.but(data="xor", hidden=6),
+        "Train it, and watch the hidden neurons' straight edges add up to four corners.",
+    ),
+    "circle": Preset(
+        "A disc in a ring",
+        _TOY.but(data="circle", hidden=4),
+        "Train it, and watch four straight edges fence in the middle.",
+    ),
+    "moons": Preset(
+        "Two moons", _TOY.but(data="moons", hidden=6), "Train it, and watch the boundary bend between the moons."
+    ),
+    "spiral": Preset(
+        "Two spirals",
+        _TOY.but(data="spiral", hidden="8x8", learning_rate=0.02, epochs=800),
+        "Train it: the first layer's maps are straight edges, and the second layer bends them.",
     ),
     "rate-too-high": Preset(
         "Rate too high", _SMALL.but(learning_rate=15), "Train it, and watch the cost jump about: each step overshoots."
@@ -123,10 +148,17 @@ def preset(name: str) -> Recipe:
     return PRESETS[name].recipe
 
 
+def usual(data: str) -> Recipe:
+    """The settings for a bundled set, unless others are asked for."""
+    return preset(data) if data in TOYS else Recipe(data=data)
+
+
 def suggested(dataset: Dataset) -> Recipe:
     """Where to start on this data. A small set needs many more epochs than the default to get enough steps."""
     recipe, size = Recipe(data=dataset.name), len(dataset.train)
-    if dataset.name.removesuffix(CHANGED) in BUNDLED or size > 20_000:
+    if (origin := dataset.name.removesuffix(CHANGED)) in BUNDLED:
+        return usual(origin).but(data=dataset.name)
+    if size > 20_000:
         return recipe
     epochs = math.ceil(2000 / math.ceil(size / 32))
     if dataset.transform.kind == "table":

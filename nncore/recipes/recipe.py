@@ -1,6 +1,7 @@
 """Every setting of a run, each declared once. Widgets, links, flags and the model file derive from this."""
 
 import difflib
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
 from typing import Any, NamedTuple, Self
@@ -27,16 +28,21 @@ class Change(NamedTuple):
     value: float
 
 
+def _items(value: Any) -> Any:
+    """Text such as "a:b,c:d" as lists of parts. Any other value has them already."""
+    if isinstance(value, str):
+        return [item.split(":") for item in value.replace(",", " ").split() if item != "none"]
+    return value
+
+
 class Changes(Setting):
     """The changes made during a run, in the order of their steps."""
 
     expects = "step:setting:value for learning-rate or lambda, such as 500:lambda:10, or none"
 
     def _parse(self, value: Any) -> tuple[Change, ...]:
-        if isinstance(value, str):
-            value = [item.split(":") for item in value.replace(",", " ").split() if item != "none"]
         changes = []
-        for step, name, new in value:
+        for step, name, new in _items(value):
             if name not in ADJUSTABLE or int(step) < 0:
                 raise ValueError
             changes.append(Change(int(step), name, SETTINGS[name].parse(new)))
@@ -44,6 +50,30 @@ class Changes(Setting):
 
     def text(self, value: tuple[Change, ...]) -> str:
         return ",".join(f"{step}:{name}:{SETTINGS[name].text(new)}" for step, name, new in value) or "none"
+
+
+class AddedPoint(NamedTuple):
+    """A training example for data with two inputs, in the data's own units."""
+
+    first: float
+    second: float
+    label: int  # The place of its class, from 1.
+
+
+class AddedPoints(Setting):
+    """Examples that are added by hand."""
+
+    expects = "input:input:class for each, with the classes counted from 1, such as 0.5:-1:2, or none"
+
+    def _parse(self, value: Any) -> tuple[AddedPoint, ...]:
+        points = tuple(AddedPoint(float(first), float(second), int(label)) for first, second, label in _items(value))
+        limits.ADDED_POINTS.check(len(points))
+        if not all(math.isfinite(point.first + point.second) and point.label >= 1 for point in points):
+            raise ValueError
+        return points
+
+    def text(self, value: tuple[AddedPoint, ...]) -> str:
+        return ",".join(":".join(str(part).removesuffix(".0") for part in point) for point in value) or "none"
 
 
 def _setting(default: Any, label: str, explanation: str, kind: type[Setting] = Setting, **rest: Any) -> Any:
@@ -146,6 +176,12 @@ class Recipe:
         "Smoothing",
         "A penalty like λ, but on differences between the weights of neighbouring pixels. It clears away speckle.",
         high=limits.LARGEST_LAMBDA,
+    )
+    points: tuple[AddedPoint, ...] = _setting(
+        (),
+        "Added points",
+        "More training examples for data with two inputs, such as 0.5:-1:2 for class 2.",
+        AddedPoints,
     )
 
     def __post_init__(self) -> None:

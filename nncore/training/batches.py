@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -11,26 +11,35 @@ import numpy as np
 from nncore.data.augment import Bend
 from nncore.data.dataset import Dataset, Part
 from nncore.data.examples import CHUNK, Examples
-from nncore.data.targets import examples_for, with_label_noise
+from nncore.data.targets import examples_for, one_hot, with_label_noise
 from nncore.engine import backprop
 from nncore.engine.arrays import Array, Batch
 from nncore.engine.dropout import dropout_masks
 from nncore.engine.network import Network
-from nncore.recipes.recipe import Recipe
+from nncore.recipes.recipe import AddedPoint, Recipe
 
 # A run's seed is joined with one of these, so that no use of chance disturbs another.
 ORDER, VARIATION, LABEL_NOISE = 1, 2, 3
 
 
 def examples_of(dataset: Dataset, part: Part, recipe: Recipe, network: Network) -> Examples:
-    """One part of the data as a run sees it. Only the training part is cut short or given wrong labels."""
+    """One part of the data as a run sees it. Only the training part is cut short, given wrong labels or added to."""
     examples: Examples = getattr(dataset, part)
     if part == "train" and recipe.train_size:
         examples = examples[: recipe.train_size]
     if part == "train" and recipe.label_noise:
         rng = np.random.default_rng([recipe.seed, LABEL_NOISE])
         examples = with_label_noise(examples, len(dataset.classes), recipe.label_noise, rng)
+    if part == "train" and recipe.points:
+        examples = _with_points(examples, recipe.points, dataset)
     return examples_for(examples, network)
+
+
+def _with_points(examples: Examples, points: Sequence[AddedPoint], dataset: Dataset) -> Examples:
+    inputs, targets = examples.arrays()
+    rows = dataset.transform.of_table(np.array([(point.first, point.second) for point in points]))
+    labels = one_hot(np.array([point.label - 1 for point in points]), len(dataset.classes), targets.dtype)
+    return Examples.of(np.concatenate([inputs, rows], dtype=inputs.dtype), np.concatenate([targets, labels]))
 
 
 class LargeBatch(NamedTuple):

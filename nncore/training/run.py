@@ -70,6 +70,10 @@ def check_recipe(recipe: Recipe, dataset: Dataset) -> None:
         raise InputError("Dropout leaves out hidden units, but this network has none; set it to 0.")
     if recipe.label_noise and not dataset.classes:
         raise InputError("Label noise swaps classes, but this data has a number to predict; set it to 0.")
+    if recipe.points and not dataset.takes_points:
+        raise InputError("Points can only be added to data with two inputs and classes; set points to none.")
+    if any(point.label > len(dataset.classes) for point in recipe.points):
+        raise InputError(f"The class of an added point must be from 1 to {len(dataset.classes)}.")
     for name in ("augmentation", "dropout"):
         if recipe[name] and recipe.uses_scipy:
             raise InputError(f"{recipe.optimizer} needs the same cost at every step; set {name} to 0.")

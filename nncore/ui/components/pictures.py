@@ -5,7 +5,7 @@ import io
 import math
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageColor
 
 from nncore.engine.arrays import Array
 from nncore.ink.transform import Transform
@@ -14,8 +14,11 @@ NEGATIVE, NEUTRAL, POSITIVE = "#1f6fb8", "#f4f2ee", "#d95f02"  # Blue and orange
 MOST_TILES, MOST_PIXELS = 576, 400_000  # On one sheet.
 TABLE_SIDE = 20
 GAP = 3
+HUES = (NEGATIVE, POSITIVE, "#009e73", "#cc79a7", "#9a8f00", "#3aa3e3", "#8660d6", "#e69f00", "#777777", "#d1345b")
+SHADES, PALEST, DEEPEST = 24, 0.04, 0.42  # Of a class's region: how many, and their shares of its hue.
+EDGE = "#3a3f47"
 
-_ANCHORS = np.array([tuple(bytes.fromhex(colour[1:])) for colour in (NEGATIVE, NEUTRAL, POSITIVE)])
+_ANCHORS = np.array([ImageColor.getrgb(colour) for colour in (NEGATIVE, NEUTRAL, POSITIVE)])
 _PALETTE = np.column_stack([np.interp(range(256), (0, 127, 254), channel) for channel in _ANCHORS.T]).astype(np.uint8)
 
 
@@ -43,6 +46,31 @@ def signed(values: Array, limit: float) -> Image.Image:
     picture = Image.fromarray(steps.astype(np.uint8))
     picture.putpalette(_PALETTE.tobytes())
     picture.info["transparency"] = 255
+    return picture
+
+
+def signed_colour(share: float) -> str:
+    """The colour that `signed` gives to a value from -1 to 1."""
+    return "#" + _PALETTE[round(127 * share + 127)].tobytes().hex()
+
+
+def hue(index: int) -> str:
+    """The colour of a class."""
+    return HUES[index % len(HUES)]
+
+
+def regions(winners: Array, leads: Array) -> Image.Image:
+    """Each pixel in the hue of the class that wins there, the deeper the more it leads; and a line between them."""
+    shades = (leads.clip(0, 1) * (SHADES - 1)).round()
+    entries = (winners % len(HUES) * SHADES + shades).astype(np.uint8)
+    edge = np.zeros(winners.shape, bool)
+    edge[1:] |= winners[1:] != winners[:-1]
+    edge[:, 1:] |= winners[:, 1:] != winners[:, :-1]
+    entries[edge] = len(HUES) * SHADES
+    hues, shares = np.array([ImageColor.getrgb(each) for each in HUES]), np.linspace(PALEST, DEEPEST, SHADES)[:, None]
+    palette = hues[:, None] * shares + _ANCHORS[1] * (1 - shares)
+    picture = Image.fromarray(entries)
+    picture.putpalette(palette.astype(np.uint8).tobytes() + bytes(ImageColor.getrgb(EDGE)))
     return picture
 
 

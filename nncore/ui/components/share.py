@@ -28,7 +28,7 @@ def share(address: str, settings: Recipe | None, run: RunItem | None) -> str:
     if run is None:
         label = "A link to these settings"
     elif run.continued:
-        label = f"A link to the settings of {run.title}; it starts from random weights, which that run did not"
+        label = f"A link to the settings of {run.title}; it starts from scratch, which that run did not"
     else:
         label = f"A link that repeats {run.title}"
     links = [_copyable(label, link_to(recipe, address))]

@@ -38,6 +38,22 @@ def pad() -> str:
     return f'<div class="pad">{surface}{part("source")}</div><div class="tools">{tools}</div>'
 
 
+def network() -> str:
+    """The picture of the station's network."""
+    picture = markup.row([part("shapes"), part("neurons")], "picture")
+    return markup.row([part("headings"), picture, part("key")], "net")
+
+
+def run_controls() -> str:
+    return markup.row([part("buttons"), part("status")], "row run-controls") + part("message")
+
+
+def beside_plane(name: str, recipe: Recipe, html: str, share: float = 1, trains: bool = True) -> None:
+    """A lesson's boundary, with `html` beside it and `share` times as wide."""
+    pair = f'<div class="beside-plane" style="--beside:{share}fr">{part("boundary")}{html}</div>'
+    widgets.mount(f"{name}-plane", frame(name, (run_controls() if trains else "") + pair, recipe))
+
+
 def reader(name: str, recipe: Recipe | None = None) -> None:
     """A pad, and the answer of the station's network."""
     widgets.mount("reader", frame(name, pad() + part("answer") + part("message"), recipe, class_="reader"))
@@ -55,9 +71,8 @@ def board(name: str, parts: Sequence[str], height: str) -> None:
 
 def experiment(name: str, recipe: Recipe, parts: Sequence[str], height: str = "300px") -> None:
     """A lesson's run: buttons, status and board."""
-    controls = markup.row([part("buttons"), part("status")], "row run-controls") + part("message")
     widgets.mount(
-        f"{name}-experiment", frame(name, controls + _board(parts, height, 3 if len(parts) == 3 else 2), recipe)
+        f"{name}-experiment", frame(name, run_controls() + _board(parts, height, 3 if len(parts) == 3 else 2), recipe)
     )
 
 

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 
+from nncore.data.toys import TOYS
 from nncore.lab.items import RunItem
 from nncore.models.model import Model
 from nncore.recipes.recipe import SETTINGS, Recipe
@@ -70,6 +71,7 @@ CHOICES = {
         "cats": "Cats and ships",
         "cats-all": "Cats and anything",
         "welch": "Sleep and study",
+        **{name: toy.title for name, toy in TOYS.items()},
     },
 }
 
@@ -90,6 +92,8 @@ def settings_in_words(recipe: Recipe, names: Iterable[str]) -> str:
     values = {name: value_text(recipe, name) for name in names}
     if "data" in values:
         values["data"] = CHOICES["data"].get(recipe.data, recipe.data)
+    if "points" in values:
+        values["points"] = str(len(recipe.points))
     return ", ".join(f"{SETTINGS[name].label} {value}" for name, value in values.items())
 
 

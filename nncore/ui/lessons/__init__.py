@@ -5,7 +5,7 @@ from importlib import import_module
 
 from nncore.ui.components.lesson import Lesson
 
-COURSE = ("neuron", "welch", "backprop", "gradients", "ng", "overfitting", "rashid", "pytorch")
+COURSE = ("neuron", "hidden", "welch", "backprop", "gradients", "ng", "overfitting", "rashid", "pytorch")
 
 
 @cache

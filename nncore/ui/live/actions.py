@@ -12,12 +12,14 @@ from nncore.lab.snapshot import MAIN
 from nncore.lab.uploads import isolated, read_picture
 from nncore.models.prediction import read_values
 from nncore.recipes.presets import preset
-from nncore.recipes.recipe import setting_named
+from nncore.recipes.recipe import AddedPoint, setting_named
 from nncore.ui.components.wording import ZERO_MEANS, with_article
+from nncore.ui.live import plane
 from nncore.ui.live.ink import Ink
 from nncore.ui.live.looking import LOOKING
 from nncore.ui.live.messages import Action
 from nncore.ui.live.outcome import Outcome, viewing
+from nncore.ui.live.samples import table_row
 from nncore.ui.live.scene import Message, Scene
 from nncore.ui.live.settings import stepped
 from nncore.ui.web.links import preset_note
@@ -68,6 +70,19 @@ def _photo(scene: Scene, action: Action) -> Outcome:
         shutil.rmtree(file.parent, ignore_errors=True)
 
 
+def _click_plane(scene: Scene, action: Action) -> Outcome:
+    """Asks about that place, or adds a point there. The keyboard gives no place, and so means the ring's."""
+    transform = scene.model.transform
+    if not transform.is_plane:  # Another tab has just changed the network.
+        return Outcome()
+    row = scene.view.row or table_row(scene.values[0], transform)
+    if action.value:
+        row = plane.row_at(scene, *map(float, action.value.split(",")))
+    if scene.view.adding is not None and scene.can_add_points:
+        scene.workspace.add_point(AddedPoint(row[0], row[1], scene.view.adding + 1))
+    return viewing(scene, row=row, example=None, walk_label=None)
+
+
 ACTIONS: dict[str, Callable[[Scene, Action], Outcome | None]] = {
     "train": _train,
     "train-all": _train_lesson,
@@ -86,5 +101,7 @@ ACTIONS: dict[str, Callable[[Scene, Action], Outcome | None]] = {
     "teach": _teach,
     "forget": _forget,
     "photo": _photo,
+    "plane": _click_plane,
+    "remove-point": lambda scene, action: scene.workspace.remove_last_point(),
     **LOOKING,
 }

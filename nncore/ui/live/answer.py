@@ -12,6 +12,7 @@ from nncore.training.states import State
 from nncore.ui.components import markup, pictures
 from nncore.ui.components.arithmetic import number
 from nncore.ui.components.wording import with_article
+from nncore.ui.live import plane
 from nncore.ui.live.ink import INVITATION, Ink
 from nncore.ui.live.samples import table_row
 from nncore.ui.live.scene import Scene
@@ -28,6 +29,9 @@ FOUND = "#ff8a00"  # The frame around the ink that was found in a photo.
 def prompt(scene: Scene) -> str:
     """The heading over the pad."""
     kind = scene.model.transform.kind
+    if scene.model.transform.is_plane:
+        adding = scene.view.adding is not None and scene.can_add_points
+        return f"<h2>{plane.title(scene)} <small>(click to {'add a point' if adding else 'ask'})</small></h2>"
     if scene.example and scene.samples:
         part = "training" if scene.example[0] == "train" else "new"
         return f"<h2>Labelled {escape(scene.samples.label(*scene.example))} <small>(a {part} example)</small></h2>"
@@ -40,7 +44,7 @@ def prompt(scene: Scene) -> str:
     return f"<h2>{words}</h2>"
 
 
-def _table_inputs(scene: Scene) -> str:
+def table_inputs(scene: Scene) -> str:
     transform = scene.model.transform
     cells = transform.cells(scene.view.row or table_row(scene.values[0], transform))
     fields = []
@@ -53,14 +57,16 @@ def _table_inputs(scene: Scene) -> str:
         fields.append(markup.labelled(name, control))
     if len(cells) > MOST_TABLE_INPUTS:
         fields.append(markup.text(f"…and {len(cells) - MOST_TABLE_INPUTS:,} more", "quiet"))
-    return f'<div class="no-pad table-inputs">{"".join(fields)}</div>'
+    return "".join(fields)
 
 
 def source(scene: Scene) -> str:
     """What lies on the pad, other than the visitor's own ink."""
     ink, transform = scene.ink, scene.model.transform
+    if transform.is_plane:
+        return plane.plane(scene)
     if transform.kind == "table":
-        return _table_inputs(scene)
+        return markup.row([table_inputs(scene)], "no-pad table-inputs")
     no_pad = "" if transform.reads_ink else "no-pad"
     if scene.example:
         return markup.image(pictures.example(scene.reading.inputs[0], transform), "The example", class_=no_pad)

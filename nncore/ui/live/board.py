@@ -5,7 +5,8 @@ from html import escape
 
 from nncore.gradients.mistakes import MISTAKES
 from nncore.gradients.report import GradientReport
-from nncore.ui.components import markup, panels, plots
+from nncore.ui.components import markup, panels, pictures, plots
+from nncore.ui.live import plane
 from nncore.ui.live.scene import Scene
 
 _TITLES = {
@@ -56,4 +57,11 @@ def check(scene: Scene) -> str:
 
 
 def tiles(scene: Scene) -> str:
+    model = scene.model
+    if model.transform.is_plane:
+        units = range(pictures.tile_count(model.network.architecture.sizes[1], (plane.MAP_SIDE,) * 2))
+        sheet, _ = pictures.tiles(plane.neuron_maps(model, plane.window(scene), 0, units), (plane.MAP_SIDE,) * 2, 1)
+        words = "Where the first layer's neurons fire" if model.recipe.hidden else "Where its output fires"
+        heading = f"{words} <small>({escape(scene.shown.name)})</small>"
+        return panels.sheet(heading, sheet, words, f"fires − {panels.ramp()} +")
     return panels.weights(scene.shown.name, scene.model)

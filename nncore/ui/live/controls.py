@@ -35,9 +35,8 @@ def run_buttons(scene: Scene) -> str:
         toggle = markup.button(f"Continue{which}", "continue", run_number, class_="toggle")
     else:
         toggle = markup.button(f"Pause{which}", "pause", run_number, disabled=not can_go_on, class_="toggle")
-    train = markup.button(
-        "Train from scratch", "train", class_="primary", title="Starts a new run from random weights."
-    )
+    start = "weights of zero" if scene.recipe.initialisation == "zero" else "random weights"
+    train = markup.button("Train from scratch", "train", class_="primary", title=f"Starts a new run from {start}.")
     step = markup.button(
         "One step", "step", run_number, disabled=not can_go_on, class_="repeats", title="Updates the weights once."
     )

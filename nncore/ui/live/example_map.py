@@ -14,7 +14,7 @@ from nncore.ui.live.samples import ON_THE_MAP
 from nncore.ui.live.scene import Scene
 
 RADIUS = 38  # Percent of the map.
-COLOURS, SHAPES = 10, "●▲■◆✚"
+SHAPES = "●▲■◆✚"
 # Each example has a small offset of its own, or those that the network is sure of would hide each other.
 _SPREAD = np.random.default_rng(0).normal(0, (2.6, 3.2), (ON_THE_MAP, 2)).clip(-7, 7)
 
@@ -36,8 +36,8 @@ def heading(scene: Scene) -> str:
     return f'<h2 title="{meaning}">How it sorts new {what} <small>(point at one)</small></h2>'
 
 
-def _caption(x: float, y: float, words: str, colour: str = "") -> str:
-    return f'<text class="rim {colour}" x="{x:.0f}%" y="{y:.0f}%">{words}</text>'
+def _caption(x: float, y: float, words: str, hue: str = "gray") -> str:
+    return f'<text class="rim" style="--hue:{hue}" x="{x:.0f}%" y="{y:.0f}%">{words}</text>'
 
 
 def _glyphs(classes: tuple[str, ...]) -> list[str]:
@@ -50,10 +50,10 @@ def _captions(classes: tuple[str, ...]) -> str:
         return '<line x1="10%" y1="90%" x2="90%" y2="10%"/>' + _caption(75, 96, "truth →") + _caption(14, 8, "↑ answer")
     captions, glyphs = [], _glyphs(classes)
     for index, (x, y) in enumerate(class_places(len(classes)).tolist()):
-        if len(classes[index]) > 2 and len(classes) <= COLOURS:
+        if len(classes[index]) > 2 and len(classes) <= len(pictures.HUES):
             height = 50 + RADIUS * y + (14 if y < -0.5 else -14)  # On the inner side of its group.
             words = f"{glyphs[index]} {escape(classes[index][:14])}"
-            captions.append(_caption(50 + 0.8 * RADIUS * x, height, words, f"c{index}"))
+            captions.append(_caption(50 + 0.8 * RADIUS * x, height, words, pictures.hue(index)))
     return "".join(captions)
 
 
@@ -65,8 +65,8 @@ def examples(scene: Scene) -> str:
     if classes:
         places, labels = places + _SPREAD[: len(places)], best_class(targets).tolist()
     marks = "".join(
-        f'<text x="{x:.1f}%" y="{y:.1f}%" class="c{label % COLOURS}" data-hover="peek" data-action="example" '
-        f'data-value="validation,{index}">{glyphs[label]}</text>'
+        f'<text x="{x:.1f}%" y="{y:.1f}%" style="--hue:{pictures.hue(label)}" data-hover="peek" '
+        f'data-action="example" data-value="validation,{index}">{glyphs[label]}</text>'
         for index, (x, y), label in zip(indices.tolist(), places.tolist(), labels, strict=True)
     )
     frame = f'class="places" role="img" aria-label="A map of {len(indices)} validation examples"'

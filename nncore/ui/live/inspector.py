@@ -32,6 +32,8 @@ def _ways_in(scene: Scene) -> str:
     tile = "a neuron" if model.recipe.hidden else "an output"
     drawn = "a bar for each input" if model.transform.kind == "table" else "one for each pixel"
     words = f"Each tile shows {tile}'s weights, {drawn}. Click {tile} to see how it gets its value."
+    if model.transform.is_plane:
+        words = f"Each tile shows where {tile} fires. Click one to see how it gets its value at the ring."
     pieces = [f"<div><h2>Look inside</h2><p>{words}</p></div>"]
     if reading.label is not None and model.transform.reads_ink:
         why = evidence(model, reading.inputs[-1]).reshape(model.transform.shape)

@@ -7,7 +7,7 @@ import msgspec
 
 from nncore.errors import InputError
 from nncore.models.model import Model
-from nncore.ui.live.messages import NUDGES, Action, Example, Neuron, Panel, Stage, View
+from nncore.ui.live.messages import LARGEST_DIAL, NUDGES, Action, Example, Neuron, Panel, Stage, View
 from nncore.ui.live.outcome import Outcome, viewing
 from nncore.ui.live.samples import table_row
 from nncore.ui.live.scene import Scene
@@ -23,7 +23,7 @@ def fits(view: View, model: Model) -> bool:
     return (
         all(0 <= layer < len(sizes) and 0 <= unit < sizes[layer] for layer, unit in neurons)
         and all(layer < len(hidden) for layer, _ in view.silenced)
-        and all(index is None or 0 <= index < classes for index in (view.why, view.walk_label))
+        and all(index is None or 0 <= index < classes for index in (view.why, view.walk_label, view.adding))
         and (view.row is None or len(view.row) == model.transform.features)
         and 0 <= view.walk_nudge < len(NUDGES)
     )
@@ -100,6 +100,12 @@ def type_input(scene: Scene, action: Action) -> Outcome:
     return viewing(scene, row=tuple(row), example=None, walk_label=None)
 
 
+def turn_dial(scene: Scene, action: Action) -> Outcome:
+    dials = list(scene.view.dials)
+    dials[int(action.field)] = min(max(float(action.value), -LARGEST_DIAL), LARGEST_DIAL)
+    return viewing(scene, dials=tuple(dials))
+
+
 LOOKING: dict[str, Callable[[Scene, Action], Outcome]] = {
     "panel": panel,
     "neuron": open_neuron,
@@ -108,6 +114,8 @@ LOOKING: dict[str, Callable[[Scene, Action], Outcome]] = {
     "why": why,
     "example": read_example,
     "input": type_input,
+    "dial": turn_dial,
+    "adding": lambda scene, action: viewing(scene, adding=_index_in(action)),
     "peek": lambda scene, action: viewing(scene, peek=int(action.value.partition(",")[2])),
     "browse": lambda scene, action: viewing(scene, browse_class=_index_in(action), browse_page=0),
     "browse-page": lambda scene, action: viewing(scene, browse_page=scene.view.browse_page + int(action.value)),

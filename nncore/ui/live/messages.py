@@ -11,6 +11,7 @@ Example = tuple[Literal["train", "validation"], int]
 
 
 NUDGES = (1.0, 0.1, 0.01, 0.001)
+LARGEST_DIAL = 6
 
 
 class Stage(IntEnum):
@@ -40,6 +41,8 @@ class View(msgspec.Struct, frozen=True, omit_defaults=True):
     walk_label: int | None = None
     stage: Stage = Stage.FORWARD
     walk_nudge: int = 2  # An index into NUDGES.
+    adding: int | None = None  # The class of the point that a click on the plane adds.
+    dials: tuple[float, float, float] = (-1.0, 2.0, 0.5)  # The weights and the bias of the neuron that is set by hand.
 
 
 class Place(msgspec.Struct):

@@ -6,7 +6,20 @@ from typing import NamedTuple
 
 from nncore.ui.components import markup
 from nncore.ui.components.share import share
-from nncore.ui.live import answer, board, controls, example_map, gallery, inspector, picture, settings, walk, why
+from nncore.ui.live import (
+    answer,
+    board,
+    by_hand,
+    controls,
+    example_map,
+    gallery,
+    inspector,
+    picture,
+    plane,
+    settings,
+    walk,
+    why,
+)
 from nncore.ui.live.scene import Scene
 
 
@@ -27,6 +40,10 @@ def _on_network(scene: Scene) -> object:
 
 def _on_reading(scene: Scene) -> object:
     return scene.model, scene.ink, scene.example, scene.view, scene.message
+
+
+def _on_plane(scene: Scene) -> object:
+    return _on_reading(scene), scene.shown.name, scene.snapshot.settings.points
 
 
 def _buttons_state(scene: Scene) -> object:
@@ -82,10 +99,13 @@ PARTS = {
     "accuracy": Part(partial(board.curves, measure="accuracy"), _on_network),
     "check": Part(board.check, lambda scene: scene.verdict),
     "tiles": Part(board.tiles, _on_network),
-    "source": Part(answer.source, _on_reading, has_inputs=True),
+    "source": Part(answer.source, _on_plane, has_inputs=True),
     "answer": Part(answer.answer, lambda scene: (_on_reading(scene), _buttons_state(scene))),
     "prompt": Part(answer.prompt, _on_reading),
-    "seen": Part(picture.seen, _on_reading),
+    "seen": Part(picture.seen, _on_reading, has_inputs=True),
+    "boundary": Part(plane.boundary, _on_plane),
+    "plane-tools": Part(plane.tools, _on_plane),
+    "by-hand": Part(by_hand.neuron, _on_reading),
     "headings": Part(picture.headings, _on_picture),
     "shapes": Part(picture.shapes, _on_picture),
     "neurons": Part(picture.neurons, _on_reading),

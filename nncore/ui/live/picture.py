@@ -9,7 +9,8 @@ from nncore.engine.arrays import Array
 from nncore.models.explanation import shapes as shapes_of
 from nncore.ui.components import markup, panels, pictures
 from nncore.ui.components.arithmetic import two_places
-from nncore.ui.live import geometry
+from nncore.ui.live import geometry, plane
+from nncore.ui.live.answer import table_inputs
 from nncore.ui.live.geometry import Grid
 from nncore.ui.live.messages import Stage
 from nncore.ui.live.scene import Scene
@@ -22,6 +23,8 @@ LETTERS, LETTERS_IF_CROWDED = 16, 11
 
 def seen(scene: Scene) -> str:
     transform, reading = scene.model.transform, scene.reading
+    if transform.is_plane:
+        return f"<h2>It sees</h2>{markup.figure(markup.row([table_inputs(scene)], 'plane-inputs'), '')}"
     if transform.kind == "table":
         heading = "It sees"
         values = reading.inputs[-1][:MOST_INPUT_BARS]
@@ -58,18 +61,27 @@ def _tile_values(scene: Scene, grid: Grid) -> Array:
     return shapes_of(scene.pictured, grid.layer, grid.units)
 
 
+def _shows_maps(scene: Scene) -> bool:
+    return scene.model.transform.is_plane and scene.stage not in (Stage.GRADIENT, Stage.NUDGE)
+
+
 def shapes(scene: Scene) -> str:
     """The tiles. They change with the network and not with the drawing, so they are a part of their own."""
     html = ""
     for grid in _grids(scene):
-        values = _tile_values(scene, grid)
-        sheet, _ = pictures.tiles(values, scene.model.transform.shape, columns=grid.columns)
-        rows = -(-len(values) // grid.columns)
+        if _shows_maps(scene):
+            maps = plane.neuron_maps(scene.pictured, plane.window(scene), grid.layer, grid.units)
+            sheet, _ = pictures.tiles(maps, (plane.MAP_SIDE,) * 2, 1, grid.columns)
+            words = f"Where each neuron of layer {grid.layer + 1} fires"
+        else:
+            sheet, _ = pictures.tiles(_tile_values(scene, grid), scene.model.transform.shape, columns=grid.columns)
+            words = f"The shape that each neuron of layer {grid.layer + 1} looks for"
+        rows = -(-len(grid.units) // grid.columns)
         gap = grid.cell * pictures.GAP / ((sheet.width - pictures.GAP) / grid.columns)
         place = geometry.box(
             grid.left - gap / 2, grid.top - gap / 2, grid.columns * grid.cell + gap, rows * grid.cell + gap
         )
-        html += markup.image(sheet, f"The shape that each neuron of layer {grid.layer + 1} looks for", style=place)
+        html += markup.image(sheet, words, style=place)
     return html
 
 
@@ -82,10 +94,11 @@ def headings(scene: Scene) -> str:
     elif scene.stage == Stage.BACK and hidden:
         first = "Each neuron's blame <span>(delta, δ)</span>"
     elif not hidden:
-        first = "No hidden neurons <span>(the outputs' weights)</span>"
+        first = f"No hidden neurons <span>(the outputs' {'maps' if _shows_maps(scene) else 'weights'})</span>"
     elif len(hidden) == 1:
         noun, verb = ("neuron", "looks") if hidden[0] == 1 else ("neurons", "look")
-        first = f"{hidden[0]:,} hidden {noun} <span>{verb} for {what}</span>"
+        detail = "(where each fires)" if _shows_maps(scene) else f"{verb} for {what}"
+        first = f"{hidden[0]:,} hidden {noun} <span>{detail}</span>"
     else:
         first = f"{len(hidden)} hidden layers <span>({', '.join(map(str, hidden))} neurons)</span>"
     if scene.stage in Stage.backward():
@@ -99,14 +112,14 @@ def headings(scene: Scene) -> str:
 
 def key(scene: Scene) -> str:
     colour = len(scene.model.transform.shape) == 3
-    ramp = f"weight − {panels.ramp(colour)} +"
+    ramp = f"{'fires' if _shows_maps(scene) else 'weight'} − {panels.ramp(colour)} +"
     if scene.stage in Stage.backward():
         entries = [ramp.replace("weight", "slope") if scene.stage in (Stage.GRADIENT, Stage.NUDGE) else ramp]
         entries += ['<i class="swatch minus"></i>δ &lt; 0: too low', '<i class="swatch plus"></i>δ &gt; 0: too high']
     elif not scene.model.recipe.hidden:
         entries = [ramp]
     else:
-        entries = [ramp, '<i class="firing"></i>how strongly it fires']
+        entries = [ramp, f'<i class="firing"></i>{"at the ring" if _shows_maps(scene) else "how strongly it fires"}']
         up, down = ("votes for", "votes against") if scene.model.classes else ("raises it", "lowers it")
         entries += [f'<i class="wire plus"></i>{up}', f'<i class="wire minus"></i>{down}']
     return "".join(f"<span>{entry}</span>" for entry in entries)
@@ -140,7 +153,7 @@ def _hidden_buttons(scene: Scene, grid: Grid) -> str:
         if neuron in scene.view.silenced:
             classes, share = "tile silenced", 0.0
         elif levels:
-            classes += " blamed" if blame else " reading"
+            classes += " blamed" if blame else " reading mapped" if _shows_maps(scene) else " reading"
             classes += " minus" if share < 0 else ""
         style = f"{geometry.box(*grid.corner(unit), grid.cell, grid.cell)};--level:{abs(share):.2f}"
         pressed = str(neuron == scene.neuron).lower()

@@ -18,6 +18,7 @@ from nncore.ui.components.arithmetic import number
 
 SEARCHED, SEARCHED_NUMBERS = 5000, 2_000_000  # The most examples, and inputs in all, that are searched for look-alikes.
 ON_THE_MAP = 250
+WINDOW_MARGIN = 0.08
 
 
 class Samples:
@@ -27,6 +28,7 @@ class Samples:
         dataset = source.open()
         run = Run(recipe, dataset)
         self.classes, self.transform = dataset.classes, dataset.transform
+        self.dataset = dataset
         self.train, self.validation = run.examples("train"), run.examples("validation")
 
     def part(self, part: Part) -> Examples:
@@ -49,6 +51,14 @@ class Samples:
     def searched(self) -> Array:
         """The inputs of the first training examples, whose order is mixed."""
         return self.train[: min(SEARCHED, SEARCHED_NUMBERS // self.transform.features)].arrays()[0]
+
+    @cached_property
+    def window(self) -> Array:
+        """The lowest and the highest of each input, (2, inputs), with a margin around the examples."""
+        inputs = np.concatenate([part[:SEARCHED].arrays()[0] for part in (self.dataset.train, self.dataset.validation)])
+        low, high = inputs.min(axis=0).astype(float), inputs.max(axis=0).astype(float)
+        margin = np.where(high > low, WINDOW_MARGIN * (high - low), 1)
+        return np.array([low - margin, high + margin])
 
     @cached_property
     def mapped(self) -> tuple[Array, Array, Array]:

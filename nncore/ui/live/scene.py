@@ -9,13 +9,13 @@ import numpy as np
 from nncore.engine.arrays import Array
 from nncore.engine.network import Activity
 from nncore.lab.items import RunItem
-from nncore.lab.snapshot import Shown, Snapshot
+from nncore.lab.snapshot import MAIN, Shown, Snapshot
 from nncore.lab.workspace import Workspace
 from nncore.models.explanation import silenced
 from nncore.models.model import Model
 from nncore.models.prediction import Reading, read_characters, read_values
 from nncore.models.update import Update, one_update
-from nncore.recipes.recipe import Recipe
+from nncore.recipes.recipe import AddedPoint, Recipe
 from nncore.ui.live.checking import Verdict
 from nncore.ui.live.ink import INVITATION, Ink
 from nncore.ui.live.messages import Example, Neuron, Stage, View
@@ -58,6 +58,21 @@ class Scene:
         """None if no data of the network's kind is here."""
         source = self.workspace.data_for(self.shown.model)
         return samples_for(self.shown.model, source) if source else None
+
+    @property
+    def can_add_points(self) -> bool:
+        dataset = self.samples and self.samples.dataset
+        return bool(
+            self.station == MAIN and dataset and dataset.takes_points and dataset.name == self.model.recipe.data
+        )
+
+    @property
+    def added_points(self) -> list[AddedPoint]:
+        """On the Draw page, those that the next run will learn from; elsewhere, those that this network did."""
+        if self.samples is None or not self.samples.dataset.takes_points:
+            return []
+        recipe = self.snapshot.settings_for_the_pad if self.can_add_points else self.model.recipe
+        return [point for point in recipe.points if point.label <= len(self.model.classes)]
 
     @cached_property
     def example(self) -> Example | None:

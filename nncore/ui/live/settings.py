@@ -9,7 +9,7 @@ from nncore.ui.live.scene import Scene
 
 QUICK = ("hidden", "learning-rate", "lambda", "data")
 _COMMON = ("epochs", "activation", "train-size", "batch-size", "dropout", "patience", "optimizer", "output", "seed")
-_RARE = ("biases", "bug", "changes")
+_RARE = ("biases", "bug", "changes", "points")
 MORE = (*_COMMON, *(name for name in SETTINGS if name not in (*QUICK, *_COMMON, *_RARE)), *_RARE)
 
 # Where the minus and plus buttons stop.

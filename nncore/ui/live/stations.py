@@ -10,8 +10,11 @@ from nncore.lab.snapshot import MAIN, Shown, Snapshot
 from nncore.lab.workspace import Workspace
 from nncore.recipes.recipe import Recipe
 from nncore.training.run import Run
+from nncore.ui.live.by_hand import with_dials
+from nncore.ui.live.messages import View
 
 UNTRAINED = "Untrained"
+BY_HAND = "by-hand"  # The station of the neuron whose weights are dragged.
 
 
 def past_station(run: RunItem, moment: int) -> str:
@@ -31,12 +34,16 @@ def _untrained(recipe: Recipe) -> Shown:
     return Shown(UNTRAINED, Run(recipe, bundled(recipe.data)).model)
 
 
-def shown_at(workspace: Workspace, snapshot: Snapshot, station: str, recipe: Recipe | None) -> Shown:
-    """Until its first run, a lesson's station shows its recipe's starting weights."""
+def shown_at(workspace: Workspace, snapshot: Snapshot, station: str, recipe: Recipe | None, view: View) -> Shown:
+    """Until it has a run with its data and its layers, a lesson's station shows its recipe's starting weights."""
     if station.startswith("past:"):
         number, moment = map(int, station.split(":")[1:])
         run = snapshot.find(RunItem, number)
         return Shown(f"{run.title} at step {run.moments[moment].step:,}", workspace.model_at(run, moment))
     if station == MAIN or recipe is None:
         return snapshot.on_the_pad
-    return snapshot.network(snapshot.station(station).shown) or _untrained(recipe)
+    if station == BY_HAND:
+        return Shown("Set by hand", with_dials(_untrained(recipe).model, view.dials))
+    shown = snapshot.network(snapshot.station(station).shown)
+    fits = shown and (shown.model.recipe.data, shown.model.recipe.hidden) == (recipe.data, recipe.hidden)
+    return shown if shown and fits else _untrained(recipe)

@@ -31,7 +31,7 @@ ANSWERS_TO_A_REFUSAL = ("set", "input", "photo", "preset", "understood")  # Thes
 def _carried_over(view: View, shown: Shown) -> View:
     """For another network. An opened neuron stays open, so that it can be watched from the start of a new run."""
     fresh = View(view.panel if view.panel in ("more", "share") else "", str(shown.key))
-    with_neuron = msgspec.structs.replace(fresh, neuron=view.neuron)
+    with_neuron = msgspec.structs.replace(fresh, neuron=view.neuron, adding=view.adding)
     return with_neuron if fits(with_neuron, shown.model) else fresh
 
 
@@ -119,10 +119,12 @@ class Tab:
         revision, snapshot = self._workspace.keeper.revision, self._workspace.snapshot
         place = self._places[station]
         lesson = lesson_recipe(place.recipe) if place.recipe else None
+        # A lesson's station gets the tab's view only once that is about it, by an action there.
+        view = self._view if self._view.subject == station else View(self._view.panel, station)
         if station.startswith("past:") and station in self._shown:  # It never changes, and is read from the disk.
             shown = self._shown[station]
         else:
-            shown = self._shown[station] = shown_at(self._workspace, snapshot, station, lesson)
+            shown = self._shown[station] = shown_at(self._workspace, snapshot, station, lesson, view)
         if station == MAIN and (self._view.subject != str(shown.key) or not fits(self._view, shown.model)):
             self._view = _carried_over(self._view, shown)
         verdict = None
@@ -131,7 +133,10 @@ class Tab:
                 self._checks[station] = LiveCheck(self._workspace, self._on_news)
             verdict = self._checks[station].verdict(shown)
         message = self._message if self._message and self._message.about in (None, shown.model) else None
-        view = self._view if station == MAIN else View(self._view.panel)
+        if station == MAIN:
+            view = self._view
+        elif not fits(view, shown.model):
+            view = View(view.panel, station)
         recipe = lesson or snapshot.settings
         return Scene(
             self._workspace,

@@ -11,11 +11,10 @@ INTRO = "A neural network reads what you draw. Click any neuron to see how, or t
 
 
 def stage() -> str:
-    picture = row([part("shapes"), part("neurons")], "picture")
     network = [
-        row([part("prompt"), station.pad()], "drawing"),
+        row([part("prompt"), station.pad(), part("plane-tools")], "drawing"),
         part("seen"),
-        row([part("headings"), picture, part("key")], "net"),
+        station.network(),
         part("answer"),
         part("inspector", role="region", aria_label="Inside the network", tabindex=-1),
     ]

@@ -70,7 +70,7 @@ def _values(name: str, base: Recipe) -> str:
 
 
 def _form(base: Recipe) -> None:
-    options = [name for name in SETTINGS if name not in ("seed", "changes")]
+    options = [name for name in SETTINGS if name not in ("seed", "changes", "points")]
     names, binding = widgets.remembered("vary", ["learning-rate", "lambda"])
     st.multiselect("Vary", options, names, lambda name: SETTINGS[name].label, **binding)
     vary = {name: _values(name, base) for name in names}

@@ -69,14 +69,23 @@ function refreshIfStale() {
 }
 setInterval(refreshIfStale, 300);
 
-document.addEventListener("click", ({ target }) => {
-  const pressed = target.closest?.("[data-action]:not(input, select, lab-upload)");
-  if (pressed) send(pressed, pressed.dataset.value);
+// Where a click fell on an element, in percent across and up. The keyboard's click has no place.
+function placeOf({ clientX, clientY, detail }, element) {
+  const { left, bottom, width, height } = element.getBoundingClientRect();
+  return detail ? `${(100 * (clientX - left)) / width},${(100 * (bottom - clientY)) / height}` : "";
+}
+
+document.addEventListener("click", (event) => {
+  const pressed = event.target.closest?.("[data-action]:not(input, select, lab-upload)");
+  if (pressed) send(pressed, "place" in pressed.dataset ? placeOf(event, pressed) : pressed.dataset.value);
 });
 document.addEventListener("pointerover", ({ target }) => {
   if (target.dataset?.hover) send(target, target.dataset.value, target.dataset.hover);
 });
-document.addEventListener("input", ({ target }) => (target.unsent = true));
+document.addEventListener("input", ({ target }) => {
+  target.unsent = true;
+  if (target.type === "range" && target.dataset.action) send(target, target.value);
+});
 document.addEventListener("change", ({ target }) => {
   target.unsent = false;
   if (target.dataset.action) send(target, target.value);
