@@ -48,6 +48,7 @@ MOST_CATEGORIES = 50  # A column with more different words is free text.
 LARGEST_LAMBDA = 100_000
 LARGEST_BEND = 2
 LARGEST_DROPOUT = 0.9
+FARTHEST = 1e12  # Spreads from the average, for an input that is typed.
 LARGEST_NUMBER = 1e300  # In a table. Past it, even the difference of two numbers can overflow.
 
 # These hold on the page only, where visitors share one machine.

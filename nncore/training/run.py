@@ -74,6 +74,8 @@ def check_recipe(recipe: Recipe, dataset: Dataset) -> None:
         raise InputError("Points can only be added to data with two inputs and classes; set points to none.")
     if any(point.label > len(dataset.classes) for point in recipe.points):
         raise InputError(f"The class of an added point must be from 1 to {len(dataset.classes)}.")
+    if recipe.points and np.abs(dataset.transform.of_table(np.array(recipe.points)[:, :2])).max() > limits.FARTHEST:
+        raise InputError("An added point is too far from the other examples.")
     for name in ("augmentation", "dropout"):
         if recipe[name] and recipe.uses_scipy:
             raise InputError(f"{recipe.optimizer} needs the same cost at every step; set {name} to 0.")

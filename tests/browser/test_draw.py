@@ -170,7 +170,7 @@ def test_bad_links_and_divergence_are_explained(visit):
     choose(page, "Preset", "Welch's study and sleep")
     page.keyboard.press("Escape")
     click(page, "Train from scratch")
-    expect(page.locator(".table-inputs input")).to_have_count(2)
+    expect(page.locator(".plane-inputs input")).to_have_count(2)
     expect(page.get_by_label("Drawing pad")).to_be_hidden()
 
 

@@ -1,6 +1,5 @@
 """The Draw page without a browser: what a tab is sent, for every kind of network."""
 
-import html
 import re
 
 import numpy as np
@@ -8,55 +7,13 @@ import pytest
 
 import nncore
 from nncore.lab.items import CLASSIC
-from nncore.lab.pacing import Pace
-from nncore.lab.scheduler import Scheduler
-from nncore.lab.snapshot import MAIN
-from nncore.lab.workspace import Workspace
-from nncore.ui.live.messages import Action, Place, Request, Stage
-from nncore.ui.live.parts import PARTS
-from nncore.ui.live.tab import Tab
+from nncore.ui.live.messages import Stage
 from tests import samples as s
 from tests.lab.helpers import ended, received
+from tests.ui.visitor import Visitor
 
 SHADY = "<u>&"
 DIGITS = {"data": "mnist", "train_size": 200, "epochs": 1}
-
-
-@pytest.fixture(scope="module")
-def scheduler():
-    scheduler = Scheduler(1)
-    yield scheduler
-    scheduler.close()
-
-
-@pytest.fixture
-def space(tmp_path, scheduler, monkeypatch):
-    monkeypatch.setattr("nncore.lab.intake.isolated", lambda function, *arguments: function(*arguments))
-    space = Workspace(tmp_path, scheduler)
-    space.set_pace(Pace.FASTEST)
-    yield space
-    space.close()
-
-
-class Visitor:
-    """Keeps what a browser would show."""
-
-    def __init__(self, space):
-        self.tab, self.parts = Tab(space, "http://localhost", lambda: None), {}
-        self.send(stations={MAIN: Place([name for name in PARTS if name != "check"])})
-
-    def send(self, **request):
-        reply = self.tab.reply(Request(**request))
-        self.parts |= {key.partition("/")[2]: part for key, part in reply.parts.items()}
-
-    def draw(self, strokes):
-        self.send(strokes=[np.array(stroke, float).tolist() for stroke in strokes])
-
-    def press(self, name, value="", field=""):
-        self.send(action=Action(name, MAIN, field, str(value)))
-
-    def reads(self, part):
-        return html.unescape(" ".join(re.sub("<[^>]*>", " ", self.parts[part]).split()))
 
 
 def add_table(space, label):
@@ -74,6 +31,9 @@ KINDS = {
     "blown up": DIGITS
     | {"activation": "relu", "output": "linear", "optimizer": "sgd", "learning_rate": 1000, "epochs": 30},
     "photos": {"data": "cats", "hidden": (), "epochs": 1},
+    "a plane": {"data": "xor", "hidden": (3, 2), "epochs": 1},
+    "a plane of numbers": {"data": "welch", "hidden": 3, "epochs": 1},
+    "a plane that blew up": {"data": "moons", "output": "linear", "optimizer": "sgd", "learning_rate": 1000},
     "two classes": lambda index, a: SHADY if a > 0 else "no",
     "many classes": lambda index, a: f"{SHADY} kind {index % 15}",
     "a number": lambda index, a: f"{1e5 * a:.1f}",

@@ -73,10 +73,10 @@ def _ask(name: str, question: Question) -> None:
                 answer, f"{name}:{answer}", on_click=widgets.attempt(workspace.choose, name, answer), width="stretch"
             )
         return
-    outcome = (
-        f"**✓ Yes: {chosen}.**" if chosen == question.right else f"You said: {chosen}. **It is: {question.right}.**"
-    )
-    st.markdown(f"{outcome} {question.because}")
+    if chosen == question.right:
+        st.markdown(f"✓ **{chosen}.** {question.because}")
+    else:
+        st.markdown(f"✗ You said “{chosen}”. The answer: **{question.right}.** {question.because}")
     for formula in question.formulas:
         st.latex(formula)
     st.button("Ask again", on_click=widgets.attempt(workspace.choose, name, None), type="tertiary")

@@ -93,7 +93,7 @@ def settings_in_words(recipe: Recipe, names: Iterable[str]) -> str:
     if "data" in values:
         values["data"] = CHOICES["data"].get(recipe.data, recipe.data)
     if "points" in values:
-        values["points"] = str(len(recipe.points))
+        values["points"] = str(len(recipe.points) or "none")
     return ", ".join(f"{SETTINGS[name].label} {value}" for name, value in values.items())
 
 

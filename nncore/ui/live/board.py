@@ -60,8 +60,7 @@ def tiles(scene: Scene) -> str:
     model = scene.model
     if model.transform.is_plane:
         units = range(pictures.tile_count(model.network.architecture.sizes[1], (plane.MAP_SIDE,) * 2))
-        sheet, _ = pictures.tiles(plane.neuron_maps(model, plane.window(scene), 0, units), (plane.MAP_SIDE,) * 2, 1)
         words = "Where the first layer's neurons fire" if model.recipe.hidden else "Where its output fires"
         heading = f"{words} <small>({escape(scene.shown.name)})</small>"
-        return panels.sheet(heading, sheet, words, f"fires − {panels.ramp()} +")
+        return panels.sheet(heading, plane.neuron_maps(scene, 0, units), words, f"fires − {panels.ramp()} +")
     return panels.weights(scene.shown.name, scene.model)

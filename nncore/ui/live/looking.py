@@ -5,14 +5,13 @@ from typing import get_args
 
 import msgspec
 
+from nncore import limits
 from nncore.errors import InputError
 from nncore.models.model import Model
 from nncore.ui.live.messages import LARGEST_DIAL, NUDGES, Action, Example, Neuron, Panel, Stage, View
 from nncore.ui.live.outcome import Outcome, viewing
 from nncore.ui.live.samples import table_row
 from nncore.ui.live.scene import Scene
-
-FARTHEST = 1e12  # Spreads from the average, for a typed input.
 
 
 def fits(view: View, model: Model) -> bool:
@@ -93,7 +92,7 @@ def type_input(scene: Scene, action: Action) -> Outcome:
         index = transform.names.index(name)
         try:
             row[index] = float(action.value.replace("−", "-"))
-            if not abs(row[index] - transform.mean[index]) < FARTHEST * transform.scale[index]:
+            if not abs(row[index] - transform.mean[index]) < limits.FARTHEST * transform.scale[index]:
                 raise ValueError
         except ValueError:
             raise InputError(f"{name} must be an ordinary number, not {action.value[:40]!r}.") from None

@@ -70,8 +70,7 @@ def shapes(scene: Scene) -> str:
     html = ""
     for grid in _grids(scene):
         if _shows_maps(scene):
-            maps = plane.neuron_maps(scene.pictured, plane.window(scene), grid.layer, grid.units)
-            sheet, _ = pictures.tiles(maps, (plane.MAP_SIDE,) * 2, 1, grid.columns)
+            sheet = plane.neuron_maps(scene, grid.layer, grid.units, grid.columns)
             words = f"Where each neuron of layer {grid.layer + 1} fires"
         else:
             sheet, _ = pictures.tiles(_tile_values(scene, grid), scene.model.transform.shape, columns=grid.columns)

@@ -22,6 +22,7 @@ FINEST_GRID, COARSEST_GRID, GRID_WORK = 96, 16, 2e8  # Points along a side, and 
 SHARP = 320  # Pixels along a side of the boundary's picture.
 MAP_SIDE = 32  # And of one neuron's map.
 NUMBER_COLOURS = 9  # Dots that stand for a number get one of so many.
+PALE = 1.7  # Colours end at this multiple of the largest value, so that dots and wires show on them.
 MARGIN = 0.15  # Above and below the targets, which run from 0 to 1.
 
 
@@ -56,21 +57,22 @@ def row_at(scene: Scene, across: float, up: float) -> tuple[float, ...]:
 
 
 @np.errstate(all="ignore")
-def neuron_maps(model: Model, bounds: Array, layer: int, units: range) -> Array:
-    """How strongly those neurons fire at every place, (units, MAP_SIDE²), from -1 to 1."""
-    firing = np.nan_to_num(model.network.forward(_grid(bounds, MAP_SIDE))[layer].a[:, units].T)
+def neuron_maps(scene: Scene, layer: int, units: range, columns: int | None = None) -> Image.Image:
+    """A tile for each of those neurons: how strongly it fires at every place."""
+    bounds = window(scene)
+    firing = np.nan_to_num(scene.pictured.network.forward(_grid(bounds, MAP_SIDE))[layer].a[:, units].T)
     firing = firing / max(np.abs(firing).max(), 1)
     if bounds.shape[1] == 1:  # A curve, filled from zero.
         heights, firing = np.linspace(1, -1, MAP_SIDE)[:, None], firing[:, None]
         firing = np.sign(firing) * ((heights * firing > 0) & (np.abs(heights) <= np.abs(firing)))
-    return firing.reshape(len(units), -1)
+    return pictures.tiles(firing.reshape(len(units), -1), (MAP_SIDE, MAP_SIDE), PALE, columns)[0]
 
 
 def _background(model: Model, bounds: Array) -> Image.Image:
     side = int(np.clip(math.sqrt(GRID_WORK / len(model.network.parameters)), COARSEST_GRID, FINEST_GRID))
     outputs = class_outputs(model, _grid(bounds, side)).clip(-1, 2).astype(np.float32).T.reshape(-1, side, side)
     if not model.classes:
-        return pictures.signed(2 * outputs[0] - 1, 1.6)  # Paler than the dots on it.
+        return pictures.signed(2 * outputs[0] - 1, 1)
     winners = np.unique(outputs.argmax(axis=0))
     ranked = np.sort(outputs, axis=0)
     enlarged = [_enlarged(plane) for plane in (*outputs[winners], ranked[-1] - ranked[-2])]
@@ -113,7 +115,7 @@ def _dots(model: Model, inputs: Array, targets: Array, bounds: Array, kind: str)
             colour, shape = pictures.hue(group), "square" if group % 2 else "round"
         else:
             colour = pictures.signed_colour(2 * group / (NUMBER_COLOURS - 1) - 1 if inputs.shape[1] == 2 else -1)
-            shape = "round"
+            shape = "outlined"
         path = "".join(f"M{across:.1f} {100 - up:.1f}h0" for across, up in places[groups == group].tolist())
         html += f'<g class="{kind} {shape}" style="color:{colour}"><path class="rim" d="{path}"/><path d="{path}"/></g>'
     return html

@@ -1,0 +1,137 @@
+"""Data with one or two inputs: the boundary, the neurons' maps, and points added by hand."""
+
+import base64
+import io
+import re
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import nncore
+from nncore.data.toys import TOYS
+from nncore.lab.snapshot import MAIN
+from nncore.ui.live.messages import Action, Place, Request
+from nncore.ui.live.stations import BY_HAND
+from nncore.ui.live.tab import Tab
+from nncore.ui.web.links import from_link, link_to
+from tests.lab.helpers import ended, received
+from tests.ui.visitor import Visitor
+
+
+def picture_in(html):
+    data = re.search(r'src="data:image/png;base64,(.*?)"', html)[1]
+    return np.asarray(Image.open(io.BytesIO(base64.b64decode(data))).convert("RGB"), int)
+
+
+def is_orange(picture, across, up):
+    red, _, blue = picture[round((1 - up / 100) * (len(picture) - 1)), round(across / 100 * (picture.shape[1] - 1))]
+    return red > blue
+
+
+def add_file(space, text):
+    space.examine({"t.csv": received(space, text.encode())})
+    return space.add_dataset()
+
+
+@pytest.mark.parametrize("name", TOYS)
+def test_each_preset_solves_its_data_on_three_seeds(name):
+    for seed in range(3):
+        assert nncore.train(data=name, seed=seed).summary(test=True)["test_accuracy"] >= 0.95
+
+
+def test_the_colour_under_a_click_is_the_answer_there(space):
+    ended(space, space.train(nncore.preset("xor")))
+    visitor = Visitor(space)
+    corners = {(20, 20): "blue", (20, 80): "orange", (80, 20): "orange", (80, 80): "blue"}
+    for (across, up), label in corners.items():
+        visitor.press("plane", f"{across},{up}")
+        assert visitor.reads("answer").split()[2] == label
+        assert is_orange(picture_in(visitor.parts["source"]), across, up) == (label == "orange")
+
+
+def test_dragging_a_weight_turns_the_line_and_the_map_is_the_right_way_up(space):
+    tab = Tab(space, "http://localhost", lambda: None)
+    tab.reply(Request(stations={BY_HAND: Place(["boundary", "by-hand", "tiles"], "data=clusters&hidden=none")}))
+    parts = {}
+    for field, value in enumerate((0, 4, 0)):
+        parts |= tab.reply(Request(action=Action("dial", BY_HAND, str(field), str(value)))).parts
+    for name in ("boundary", "tiles"):
+        picture = picture_in(parts[f"{BY_HAND}/{name}"])
+        redness = picture[..., 0] - picture[..., 2]
+        assert redness[8, 16] > redness[-8, 16] + 50
+        assert abs(redness[8, 8] - redness[8, -8]) < 3
+    for field, value in enumerate((4, 3, -1.5)):
+        parts |= tab.reply(Request(action=Action("dial", BY_HAND, str(field), str(value)))).parts
+    assert "All of them" in parts[f"{BY_HAND}/by-hand"]
+
+
+def test_added_points_are_learnt_and_travel_in_the_link(space):
+    ended(space, space.train(nncore.preset("clusters").but(hidden=9, optimizer="adam", epochs=200)))
+    visitor = Visitor(space)
+    visitor.press("plane", "95,8")
+    before = visitor.reads("answer").split()[2]
+    other = ("blue", "orange").index(before) ^ 1
+    visitor.press("adding", other)
+    for place in ("95,8", "95,8", "90,4", "50,50"):
+        visitor.press("plane", place)
+    visitor.press("remove-point")
+    settings = space.snapshot.settings
+    assert [point.label for point in settings.points] == [other + 1] * 2
+    assert "Added points none" in visitor.reads("status")
+
+    run = ended(space, space.train(settings))
+    visitor.press("adding", "")
+    visitor.press("plane", "95,8")
+    assert visitor.reads("answer").split()[2] != before
+    query = dict(re.findall(r"[?&](.*?)=([^&]*)", link_to(run.recipe, "").replace("%3A", ":").replace("%2C", ",")))
+    np.testing.assert_array_equal(nncore.train(from_link(query)[0]).network.parameters, run.model.network.parameters)
+    space.change_setting("data", "moons")
+    assert space.snapshot.settings.points == ()
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [
+        ({"data": "mnist", "points": "0:0:1"}, "two inputs and classes"),
+        ({"data": "xor", "points": "0:0:3"}, "from 1 to 2"),
+        ({"data": "xor", "points": "nan:0:1"}, "points must be"),
+        ({"data": "xor", "points": "1e300:0:1"}, "too far"),
+    ],
+)
+def test_points_that_cannot_be_added_are_refused(settings, cause):
+    with pytest.raises(nncore.InputError, match=cause):
+        nncore.train(**settings)
+
+
+def test_untouched_settings_follow_the_data_and_touched_ones_stay(space):
+    space.change_setting("data", "spiral")
+    assert space.snapshot.settings == nncore.preset("spiral") == from_link({"data": "spiral"})[0]
+    space.change_setting("data", "mnist")
+    assert space.snapshot.settings == nncore.Recipe(data="mnist")
+    space.change_setting("hidden", 7)
+    space.change_setting("data", "xor")
+    assert space.snapshot.settings == nncore.Recipe(data="xor", hidden=7)
+
+
+def test_one_input_gets_its_fitted_curve(space):
+    name = add_file(space, "level,flow\n" + "".join(f"{x:.3f},{x * x:.3f}\n" for x in np.linspace(-3, 3.1, 80)))
+    ended(space, space.train(nncore.Recipe(data=name, output="linear", hidden=6, optimizer="lbfgs", l2=0, epochs=200)))
+    source = Visitor(space).parts["source"]
+    downs = [float(pair.split()[1]) for pair in re.search(r'class="line fit" d="M(.*?)"', source)[1].split("L")]
+    assert 40 < np.argmax(downs) < 56  # The parabola is lowest in the middle.
+    assert "level" in source and "flow" in source
+
+
+def test_a_visitors_own_two_columns_get_a_boundary(space):
+    rows = np.random.default_rng(0).normal(size=(90, 2)) * (10, 0.01) + (500, 0)
+    text = "".join(f"{a:.2f},{b:.5f},{'<u>' if a > 505 else 'up' if b > 0 else 'down'}\n" for a, b in rows)
+    ended(space, space.train(nncore.Recipe(data=add_file(space, f"<u>a,b,class\n{text}"), l2=0, epochs=200)))
+    visitor = Visitor(space)
+    visitor.press("adding", 2)
+    visitor.press("plane", "25,90")
+    [point] = space.snapshot.settings.points
+    assert 470 < point.first < 500 and 0.01 < point.second < 0.04
+    assert visitor.reads("answer").split()[2] == "up"
+    assert all("<u>" not in part for part in visitor.parts.values())
+    assert space.snapshot.station(MAIN).run == 1
