@@ -19,7 +19,6 @@ from nncore.lab.worker import Order, Reply, Turn
 from nncore.training.states import State
 from nncore.training.sweep import Cell
 
-MOST_DEATHS = 3  # A job under which this many workers die in a row is the likely cause, and fails.
 FIRST_STRIDE = 64  # The most steps in a turn, until it is known how many fit in one.
 
 
@@ -52,7 +51,6 @@ class RunJob(Job):
         self._steps, self._stride = 0, FIRST_STRIDE
         self._timetable: Timetable | None = None
         self._last_turn = 0.0
-        self._deaths = 0
 
     def step_for_change(self) -> int:
         """The first step at which a change can still take effect."""
@@ -119,18 +117,15 @@ class RunJob(Job):
             return
         # Twice what the last turn managed: enough to fill a turn, without putting a change off for long.
         self._stride = max(2 * (report.step - self._step), self._stride // 2, 1)
-        self._step, self._steps, self._deaths = report.step, report.steps, 0
+        self._step, self._steps, self.deaths = report.step, report.steps, 0
         self._can_move = report.checkpoint is not None and not run.recipe.uses_scipy
         if report.checkpoint:
             self._ordered = self._step
         self.owner.record_turn(run, report)
 
-    def lose(self, worker: int, in_its_turn: bool) -> None:
+    def lose(self, worker: int) -> None:
         if worker == self._worker:
             self._worker, self._in_turn, self._step = None, False, self._run.kept_step
-            self._deaths += in_its_turn
-            if self._deaths >= MOST_DEATHS:
-                self.fail()
 
     def fail(self) -> None:
         self.owner.record_failure(self._run.key)
@@ -147,7 +142,6 @@ class SweepJob(Job):
         left = (index for index in range(len(sweep.recipes)) if index not in sweep.done)
         self._waiting = sorted(left, key=lambda index: sweep.recipes[index].seed)
         self._under_way: dict[int, tuple[int, int]] = {}  # For each worker, the recipe's index and its task.
-        self._deaths = 0
 
     def due(self, worker: int) -> float | None:
         return 0.0 if self.owner.may_work() and (self._waiting or worker in self._under_way) else None
@@ -169,15 +163,12 @@ class SweepJob(Job):
         if reply.value is None:
             self.fail()
         else:
-            self._deaths = 0
+            self.deaths = 0
             self.owner.record_cell(self._sweep.number, index, reply.value)
 
-    def lose(self, worker: int, in_its_turn: bool) -> None:
+    def lose(self, worker: int) -> None:
         if worker in self._under_way:
             self._waiting.insert(0, self._under_way.pop(worker)[0])
-            self._deaths += in_its_turn
-            if self._deaths >= MOST_DEATHS:
-                self.fail()
 
     def fail(self) -> None:
         self.owner.record_failure(self._sweep.key)
@@ -191,7 +182,6 @@ class CallJob(Job):
         self.future: Future[Any] = Future()
         self.future.add_done_callback(self._end)
         self._worker: int | None = None
-        self._deaths = 0
 
     def _end(self, _: Future[Any]) -> None:
         self.over = True
@@ -214,14 +204,13 @@ class CallJob(Job):
         elif reply.finished and self.future.set_running_or_notify_cancel():
             self.future.set_result(reply.value)
 
-    def lose(self, worker: int, in_its_turn: bool) -> None:
+    def lose(self, worker: int) -> None:
         if worker == self._worker:
-            self._worker, self._deaths = None, self._deaths + in_its_turn
-            if self._deaths >= MOST_DEATHS:
-                self._refuse(InputError("That could not be worked out: it may need more memory than there is."))
+            self._worker = None
 
     def fail(self) -> None:
-        self._refuse(InputError("That could not be worked out; the server's log says why."))
+        cause = "it may need more memory than there is" if self.deaths else "the server's log says why"
+        self._refuse(InputError(f"That could not be worked out: {cause}."))
 
     def _refuse(self, problem: InputError) -> None:
         if self.future.set_running_or_notify_cancel():

@@ -21,6 +21,8 @@ IDLE_WORKER = 120.0  # Seconds after which a worker with nothing to do is ended;
 _log = logging.getLogger(__name__)
 task_numbers = itertools.count()
 
+MOST_DEATHS = 3  # A job under which this many workers die in a row is the likely cause, and fails.
+
 
 class Job:
     """Work that wants turns on the workers, which are numbered from 0.
@@ -31,6 +33,7 @@ class Job:
     owner: object  # Jobs with the same owner share one visitor's part of the cores.
     over = False  # It wants no more turns, ever.
     served = 0.0  # When its last turn began. One owner's jobs take turns in order.
+    deaths = 0  # Of workers in its turns, since it last made progress.
 
     def due(self, worker: int) -> float | None:
         """When it wants a turn on that worker, on time.monotonic's clock; None if it does not."""
@@ -50,7 +53,7 @@ class Job:
     def deliver(self, worker: int, reply: Reply) -> None:
         raise NotImplementedError
 
-    def lose(self, worker: int, in_its_turn: bool) -> None:
+    def lose(self, worker: int) -> None:
         """That worker has died, with all that it held."""
         raise NotImplementedError
 
@@ -133,7 +136,11 @@ class Scheduler:
             if not self._closed:
                 for job in self._jobs:
                     if not job.over:
-                        job.lose(worker, job is job_in_turn)
+                        job.lose(worker)
+                if job_in_turn and not job_in_turn.over:
+                    job_in_turn.deaths += 1
+                    if job_in_turn.deaths >= MOST_DEATHS:
+                        job_in_turn.fail()
             self.lock.notify_all()
 
     def _settle(self, worker: int, job: Job, reply: Reply, seconds: float) -> None:

@@ -44,7 +44,6 @@ const channel = new Channel({
     if (focused) focused.focus({ preventScroll: true });
     else refocus();
     (focused || (reply.reveal && document.querySelector(reply.reveal)))?.scrollIntoView?.({ block: "nearest" });
-    refreshIfStale();
   },
 });
 ink.onChange = (urgent) => channel.ask(urgent);
@@ -58,16 +57,20 @@ export function send(element, value, action = element.dataset.action) {
   channel.ask(true, { name: action, station: stationOf(element), field: element.dataset.field, value });
 }
 
-// Streamlit's part of the page was drawn from an earlier state of the workspace, so its script must run again.
+// If Streamlit's part of the page was drawn from an earlier state of the workspace, its script must run again.
+// Asking for that ends any run that is under way, and names the page that is in view. So it waits until all is
+// quiet: otherwise it would swallow a click, or undo a move to another page.
+const QUIET_TICKS = 3; // Tenths of a second. Streamlit also looks idle for a moment before and between its runs.
+let quietTicks = 0;
 let asked;
-function refreshIfStale() {
+for (const name of ["pointerdown", "click", "keydown"]) addEventListener(name, () => (quietTicks = 0), true);
+setInterval(() => {
   const drawn = document.querySelector("[data-revision]");
+  const stale = drawn && revision > Number(drawn.dataset.revision) && asked !== revision;
   const idle = document.querySelector(".stApp").dataset.testScriptState === "notRunning";
-  if (drawn && idle && revision > Number(drawn.dataset.revision) && asked !== revision) {
-    drawn.closest(".lab").tell((asked = revision));
-  }
-}
-setInterval(refreshIfStale, 300);
+  quietTicks = stale && idle ? quietTicks + 1 : 0;
+  if (quietTicks > QUIET_TICKS) drawn.closest(".lab").tell((asked = revision));
+}, 100);
 
 // Where a click fell on an element, in percent across and up. The keyboard's click has no place.
 function placeOf({ clientX, clientY, detail }, element) {
