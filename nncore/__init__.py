@@ -4,6 +4,7 @@ from nncore.data.dataset import Dataset
 from nncore.data.sources import load_dataset
 from nncore.errors import InputError
 from nncore.gradients.student import check_functions, check_numbers
+from nncore.gradients.verdict import verdict
 from nncore.models.checking import check_gradient
 from nncore.models.evaluation import evaluate
 from nncore.models.formats import load_model, save_model
@@ -12,6 +13,7 @@ from nncore.models.prediction import Reading, predict
 from nncore.models.teaching import Taught, teach
 from nncore.recipes.presets import preset
 from nncore.recipes.recipe import Recipe
+from nncore.training.own_backprop import check_backprop, train_with_backprop
 from nncore.training.run import Run, train
 from nncore.training.sweep import best, sweep
 
@@ -24,6 +26,7 @@ __all__ = [
     "Run",
     "Taught",
     "best",
+    "check_backprop",
     "check_functions",
     "check_gradient",
     "check_numbers",
@@ -36,4 +39,6 @@ __all__ = [
     "sweep",
     "teach",
     "train",
+    "train_with_backprop",
+    "verdict",
 ]

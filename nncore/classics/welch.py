@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from nncore.data.bundled import bundled
+from nncore.data.dataset import Part
 from nncore.engine import backprop
 from nncore.engine.arrays import Array, Batch
 from nncore.engine.heads import HEADS, Head
@@ -33,6 +34,13 @@ def start(seed: int = 0) -> Network:
 def examples() -> Batch:
     """His first three students."""
     return bundled("welch").train[:3].batch()
+
+
+def students(part: Part, count: int = 4) -> tuple[Array, Array]:
+    """Their hours of (sleep, study) and their real scores, before either is scaled."""
+    data = bundled("welch")
+    x, y = getattr(data, part)[:count].arrays()
+    return x * data.transform.scale, y[:, 0] * data.transform.target[1]
 
 
 def cost(network: Network) -> float:
@@ -87,7 +95,17 @@ def surface(network: Network, paths: list[Array], size: int = 35) -> tuple[Array
     return across, up, costs, shadows
 
 
+def scaled(hours: Array) -> Array:
+    """The network's inputs for rows of (sleep, study)."""
+    return bundled("welch").transform.of_table(hours.astype(float))
+
+
 def scores(network: Network, hours: Array) -> Array:
     """Predicted scores for rows of (sleep, study)."""
-    transform = bundled("welch").transform
-    return network.outputs(transform.of_table(hours.astype(float)))[:, 0] * transform.target[1]
+    return network.outputs(scaled(hours))[:, 0] * bundled("welch").transform.target[1]
+
+
+def worst_miss(network: Network, part: Part) -> float:
+    """The most points by which it misses the score of one of those four students."""
+    hours, real = students(part)
+    return float(np.abs(scores(network, hours) - real).max())

@@ -12,6 +12,7 @@ from nncore.data.dataset import Dataset, Part
 from nncore.data.examples import Examples
 from nncore.data.sources import dataset_named, load_dataset
 from nncore.engine.arrays import Batch
+from nncore.engine.backprop import Backward
 from nncore.engine.initialisers import initialise
 from nncore.engine.network import Network
 from nncore.errors import InputError
@@ -107,8 +108,13 @@ class Run:
         self.continued = start is not None
         self.kept_step = 0  # Where `network` is from: the last step, unless the run diverged or stopped early.
 
-    def train(self, watcher: Watcher | None = None, on_point: Callable[["Run"], None] | None = None) -> Self:
-        """Trains to the end. `on_point` is called after each new point of the curves."""
+    def train(
+        self,
+        watcher: Watcher | None = None,
+        on_point: Callable[["Run"], None] | None = None,
+        backward: Backward | None = None,
+    ) -> Self:
+        """Trains to the end. `on_point` is called after each new point of the curves. `backward` replaces ours."""
 
         def record(progress: Progress) -> None:
             self._keep(progress)
@@ -116,7 +122,7 @@ class Run:
             if on_point:
                 on_point(self)
 
-        outcome, kept = Training(self.recipe, self.dataset, self.network, record).run(watcher or Watcher())
+        outcome, kept = Training(self.recipe, self.dataset, self.network, record, backward).run(watcher or Watcher())
         self._keep(kept)
         self.outcome = outcome
         return self

@@ -54,10 +54,18 @@ class Checkpoint:
 
 
 class Training:
-    """Trains a copy of `network`. `on_progress` is told of each point of the curves."""
+    """Trains a copy of `network`. `on_progress` is told of each point of the curves.
+
+    `backward` takes the place of the backward pass that the recipe names.
+    """
 
     def __init__(
-        self, recipe: Recipe, dataset: Dataset, network: Network, on_progress: Callable[[Progress], None]
+        self,
+        recipe: Recipe,
+        dataset: Dataset,
+        network: Network,
+        on_progress: Callable[[Progress], None],
+        backward: backprop.Backward | None = None,
     ) -> None:
         self.recipe, self.network = recipe, network.copy()
         self.step, self.seconds = 0, 0.0
@@ -72,7 +80,7 @@ class Training:
         self.steps = recipe.epochs * self._batches.per_epoch
         self._steps_between_reviews = epochs_between_reviews(recipe) * self._batches.per_epoch
         self._smoothing = Smoothing(recipe.smoothing / len(train), dataset.transform.shape)
-        self._backward = self._smoothing.added_to(backward_with(recipe.bug))
+        self._backward = self._smoothing.added_to(backward or backward_with(recipe.bug))
         self._optimizer = None if recipe.uses_scipy else OPTIMIZERS[recipe.optimizer](self.network.parameters)
         self._measured: Progress | None = None
 

@@ -41,7 +41,7 @@ def test_every_chart_fits_plotlys_schema_and_has_axis_titles(quick):
         sweeps.curves({"a": found[0]}),
         welch_charts.surface(start, paths),
         welch_charts.race(start, paths),
-        welch_charts.one_weight(start, 0, "w"),
+        welch_charts.one_weight(start, 0, 1.5),
         welch_charts.along_gradient(start, 3),
     ):
         layout = go.Figure(figure).layout

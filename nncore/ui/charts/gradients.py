@@ -5,14 +5,15 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from nncore.engine.arrays import Array
+from nncore.engine.network import Architecture
 from nncore.gradients.report import ABSOLUTE, GradientReport
-from nncore.ui.charts import Figure, axis, dots, figure, line, upright
+from nncore.ui.charts import Figure, axis, dots, figure, line, numbers, upright
 
 _EDGES = np.arange(-16, 4.01, 0.5)  # Powers of ten.
 
 
 def differences(report: GradientReport) -> Figure:
-    x = axis("|backprop − numerical|", log=True, range=[-16.2, 4], dtick=4)
+    x = axis("Size of the difference", log=True, range=[-16.2, 4], dtick=4)
     y = axis("Share of weights", tickformat=".0%", rangemode="tozero")
     traces = []
     for index, values in enumerate(report.by_layer(report.differences)):
@@ -37,11 +38,52 @@ def scatter(report: GradientReport) -> Figure:
         )
     ends = [np.nanmin(report.numerical), np.nanmax(report.numerical)]
     traces.append(line("Equal", ends, ends, 7, "dot"))
-    return figure(traces, axis("Numerical gradient"), axis("Backprop's gradient"))
+    return figure(traces, axis("Each weight's slope, by nudging"), axis("By backprop"))
 
 
-def error_by_epsilon(epsilons: Array, errors: Mapping[str, Sequence[float]]) -> Figure:
+def nudged(span: Array, changes: Array, nudge: float, up: float, down: float, backprop: float) -> Figure:
+    """The cost around one weight, the line through its two nudges, and the line of backprop's slope."""
     traces = [
-        line(name, epsilons, each, index, mode="lines+markers") for index, (name, each) in enumerate(errors.items())
+        line("Cost", span, changes, 7),
+        line("Backprop", span, backprop * span, 0, "dash"),
+        line("Nudged", [-nudge, nudge], [down, up], 4, mode="lines+markers", marker={"size": 11}),
     ]
-    return figure(traces, axis("ε (last layer only)", log=True), axis("Relative difference", log=True))
+    margin = 0.25 * np.ptp(changes) or 1
+    y = axis("Change in the cost", range=numbers([changes.min() - margin, changes.max() + margin]))
+    return figure(traces, axis("Change in one weight"), y)
+
+
+def groups(architecture: Architecture) -> dict[str, Array]:
+    """The places of each kind of parameter, in a network with one hidden layer."""
+    layers = architecture.split(np.arange(architecture.count))
+    places = {}
+    for name, (weights, biases) in zip(("Hidden", "Output"), layers, strict=True):
+        places |= {f"{name} weights": weights.ravel(), f"{name} biases": biases}
+    return places
+
+
+def group_scatter(report: GradientReport, places: Array) -> Figure:
+    numerical = report.numerical[places]
+    ends = [min(numerical.min(), 0), max(numerical.max(), 0)]
+    traces = [line("Equal", ends, ends, 7, "dot"), dots("Slopes", numerical, report.analytic[places])]
+    x, y = (axis(title, nticks=5, tickformat="~g") for title in ("By nudging", "By backprop"))
+    return figure(traces, x, y, showlegend=False, margin={"l": 56, "r": 10, "t": 6, "b": 40})
+
+
+def slopes(architecture: Architecture, gradient: Array) -> Figure:
+    places = groups(architecture)
+    traces = [
+        dots(name, each + 1, gradient[each], 2 * (index // 2), 8, ("circle", "x")[index % 2])
+        for index, (name, each) in enumerate(places.items())
+    ]
+    return figure(traces, axis(f"The {architecture.count} weights and biases"), axis("Slope"))
+
+
+def error_by_epsilon(epsilons: Array, errors: Mapping[str, Sequence[float]], at: int, curves: bool) -> Figure:
+    """A dot marks `epsilons[at]`. The axes stand still, so that it is seen to move."""
+    traces = []
+    for index, (name, each) in enumerate(errors.items()):
+        traces.append(line(name, epsilons, each, index, visible=curves, showlegend=False))
+        traces.append(dots(name, [epsilons[at]], [each[at]], index, 14, ("circle", "diamond")[index]))
+    x = axis("The nudge, ε", log=True, range=numbers(np.log10(epsilons[[0, -1]]) + [-0.3, 0.3]))
+    return figure(traces, x, axis("Relative difference", log=True, range=[-12, 0.7]))

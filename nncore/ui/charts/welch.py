@@ -1,6 +1,6 @@
 """Charts for Welch's network."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,7 +8,10 @@ import numpy as np
 from nncore.classics import welch
 from nncore.engine.arrays import Array
 from nncore.engine.network import Network
-from nncore.ui.charts import Figure, axis, dots, figure, line, numbers
+from nncore.gradients.report import GradientReport
+from nncore.ui.charts import COLOURS, Figure, axis, dots, figure, line, numbers
+
+WEIGHT_RANGE, STEP_RANGE = 8.0, 30.0  # How far a visitor can go, either way.
 
 
 def _contour(x: Array, y: Array, z: Array, title: str, **rest: Any) -> dict[str, Any]:
@@ -16,28 +19,53 @@ def _contour(x: Array, y: Array, z: Array, title: str, **rest: Any) -> dict[str,
     return {"type": "contour", "x": numbers(x), "y": numbers(y), "z": numbers(z), "name": title, **look, **rest}
 
 
-def one_weight(network: Network, index: int, name: str) -> Figure:
-    values, direction = np.linspace(-8, 8, 161), np.eye(len(network.parameters))[index]
-    now = network.parameters[index]
-    costs = [welch.cost(welch.moved(network, (value - now) * direction)) for value in values]
-    return figure(
-        [line("Cost", values, costs), dots("Now", [now], [welch.cost(network)], 1)], axis(name), axis("Cost J")
-    )
+def _cost_along(
+    network: Network, direction: Array, origin: float, span: Array, now: float, curve: bool, across: str
+) -> Figure:
+    """The cost as the network moves in one direction. It has not moved at `origin`, and the visitor is at `now`."""
 
+    def cost_at(place: float) -> float:
+        return welch.cost(welch.moved(network, (place - origin) * direction))
 
-def along_gradient(network: Network, step: float) -> Figure:
-    gradient = welch.gradient(network)
-
-    def costs(steps: Array | list[float]) -> list[float]:
-        return [welch.cost(welch.moved(network, each * gradient)) for each in steps]
-
-    steps = np.linspace(-30, 30, 121)
-    marks = [("Now", 0, 1, "circle"), ("Step up", step, 4, "triangle-up"), ("Step down", -step, 2, "triangle-down")]
+    costs = [cost_at(place) for place in span]
     traces = [
-        dots(f"{name}: {costs([at])[0]:.4f}", [at], costs([at]), colour, 12, symbol)
-        for name, at, colour, symbol in marks
+        line("Every value", span, costs, visible=curve),
+        dots(f"Start: {cost_at(origin):.4f}", [origin], [cost_at(origin)], 7, 11, "circle-open"),
+        dots(f"Now: {cost_at(now):.4f}", [now], [cost_at(now)], 1, 15),
     ]
-    return figure([line("Cost", steps, costs(steps)), *traces], axis("Step, in gradients"), axis("Cost J"))
+    # The axes stand still, so that the dot is seen to move.
+    x = axis(across, range=[1.05 * span[0], 1.05 * span[-1]])
+    return figure(traces, x, axis("Cost J", range=[-0.05 * max(costs), 1.08 * max(costs)]))
+
+
+def one_weight(network: Network, index: int, value: float, curve: bool = True) -> Figure:
+    direction, span = np.eye(len(network.parameters))[index], np.linspace(-WEIGHT_RANGE, WEIGHT_RANGE, 161)
+    return _cost_along(network, direction, network.parameters[index], span, value, curve, "The weight")
+
+
+def along_gradient(network: Network, step: float, curve: bool = True) -> Figure:
+    span = np.linspace(-STEP_RANGE, STEP_RANGE, 121)
+    return _cost_along(network, welch.gradient(network), 0, span, step, curve, "Step, in gradients")
+
+
+def _bars(name: str, colour: int, **data: Any) -> dict[str, Any]:
+    return {"type": "bar", "name": name, "marker": {"color": COLOURS[colour]}, **data}
+
+
+def answers(network: Network) -> Figure:
+    hours, real = welch.students("train", 3)
+    names = [f"{sleep:g} h sleep<br>{study:g} h study" for sleep, study in hours]
+    traces = [
+        _bars("Real score", 7, x=names, y=numbers(real), texttemplate="%{y:.0f}"),
+        _bars("The network's guess", 1, x=names, y=numbers(welch.scores(network, hours)), texttemplate="%{y:.0f}"),
+    ]
+    return figure(traces, axis("Three students", tickangle=0), axis("Test score", range=[0, 102]))
+
+
+def slopes(report: GradientReport, names: Sequence[str]) -> Figure:
+    nudged = dots("By nudging", report.numerical, [], 4, 9, "x") | {"y": list(names)}
+    calculated = _bars("By calculus", 5, x=numbers(report.analytic), y=list(names), orientation="h")
+    return figure([calculated, nudged], axis("Slope of the cost"), axis("Weight", autorange="reversed", dtick=1))
 
 
 def surface(network: Network, paths: Mapping[str, Array]) -> Figure:
@@ -56,7 +84,7 @@ def surface(network: Network, paths: Mapping[str, Array]) -> Figure:
             )
         )
     traces.append(dots("Start", [0], [0], 2, 13, "star"))
-    return figure(traces, axis("Towards where descent ends"), axis("Across it, towards where BFGS ends"))
+    return figure(traces, axis("One direction among the weights"), axis("Another direction"))
 
 
 def race(network: Network, paths: Mapping[str, Array]) -> Figure:
@@ -72,7 +100,7 @@ def race(network: Network, paths: Mapping[str, Array]) -> Figure:
 def predictions(network: Network, marks: Mapping[str, Array]) -> Figure:
     sleep, study = np.linspace(0, 12, 40), np.linspace(0, 7, 40)
     scores = welch.scores(network, np.stack(np.meshgrid(sleep, study), axis=-1).reshape(-1, 2)).reshape(40, 40)
-    traces = [_contour(sleep, study, scores, "Score", contours={"start": 40, "end": 100, "size": 5})]
+    traces = [_contour(sleep, study, scores, "Score", contours={"start": 0, "end": 100, "size": 5})]
     for index, (name, hours) in enumerate(marks.items()):
         traces.append(dots(name, hours[:, 0], hours[:, 1], (5, 4)[index], 13, ("circle", "diamond")[index]))
         traces[-1]["marker"]["line"] = {"color": "white", "width": 1.5}

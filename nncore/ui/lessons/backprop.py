@@ -1,161 +1,97 @@
-"""Backpropagation step by step, on the test network of Ng's course."""
+"""Backpropagation: by hand, on the test network of Ng's course, and from weights that are all equal."""
 
-from collections.abc import Iterator
-from typing import NamedTuple
-
+import numpy as np
 import streamlit as st
 
 from nncore.engine import backprop
-from nncore.engine.arrays import Array, Batch
-from nncore.engine.gradcheck import numerical_gradient
-from nncore.engine.network import Network
+from nncore.engine.gradcheck import numerical_gradient, relative_difference
 from nncore.gradients.student import course_problem
 from nncore.recipes.presets import preset
-from nncore.ui.components import station, widgets
-from nncore.ui.components.diagram import diagram
-from nncore.ui.components.lesson import Lesson, View
-
-RATE = 0.5
-
-
-class Step(NamedTuple):
-    words: str
-    formulas: list[str]
-    lit: tuple[int, int] = (-1, 0)  # The (layer, unit) to pick out,
-    side: int = 0  # with the connections into it (-1) or out of it (1).
-
-
-def _products(left: Array, right: Array) -> str:
-    terms = [rf"({a:.3f})({b:.3f})" for a, b in zip(left, right, strict=True)]
-    return r" \\ &\quad + ".join(" + ".join(terms[start : start + 2]) for start in range(0, len(terms), 2))
-
-
-class Walk:
-    """One example's numbers, all from the engine's own passes, told for hidden unit j and output k."""
-
-    def __init__(self, network: Network, x: Array, y: Array, j: int, k: int) -> None:
-        self.network, self.x, self.y, self.j, self.k = network, x, y, j, k
-        activities = network.forward(x)
-        self.gradient = Network(network.architecture, backprop.backward(network, activities, y))
-        self.values = [x[0], *(activity.a[0] for activity in activities)]
-        self.deltas = [delta[0] for delta in backprop.deltas_of(network, activities, y)]
-        self.cost = backprop.cost(network, Batch(x, y))
-
-    def steps(self) -> list[Step]:
-        return [self.start(), *self.forward(), self.costed(), *self.backward(), *self.learn()]
-
-    def start(self) -> Step:
-        x, y = (", ".join(f"{value:.3g}" for value in row[0]) for row in (self.x, self.y))
-        words = "Choose a shape and small, unequal starting weights. One example goes into the inputs."
-        return Step(words, [f"x &= ({x})", f"y &= ({y})"])
-
-    def forward(self) -> Iterator[Step]:
-        for layer, unit, given, made, words in (
-            (0, self.j, "x", "h", "Each hidden unit sums its weighted inputs and its bias, and squashes the sum."),
-            (1, self.k, "h", "a", "The outputs do the same with the hidden units' values."),
-        ):
-            weights, biases = self.network.layers[layer]
-            z, n = self.network.weighted_sums(self.network.layers[layer], self.values[layer])[unit], unit + 1
-            formulas = [
-                rf"z_{n} &= \textstyle\sum_i w_{{{n}i}}\, {given}_i + b_{n}",
-                rf"&= {_products(weights[unit], self.values[layer])} + ({biases[unit]:.3f}) = {z:.4f}",
-                rf"{made}_{n} &= \sigma(z_{n}) = {self.values[layer + 1][unit]:.4f}",
-            ]
-            yield Step(f"**Forward.** {words}", formulas, (layer + 1, unit), -1)
-
-    def costed(self) -> Step:
-        pairs = zip(self.values[2], self.y[0], strict=True)
-        terms = " ".join(rf"-\log({a:.3f})" if y else rf"-\log(1 - {a:.3f})" for a, y in pairs)
-        formula = r"J &= \textstyle\sum_k -y_k \log a_k - (1 - y_k) \log(1 - a_k)"
-        words = "**Cost.** The right output should be 1, and the others 0."
-        return Step(words, [formula, f"&= {terms}", f"&= {self.cost:.4f}"])
-
-    def backward(self) -> Iterator[Step]:
-        j, k, (hidden, output) = self.j, self.k, self.deltas
-        a, n = self.values[2][k], k + 1
-        yield Step(
-            "**Backward.** A unit's delta is how fast the cost rises with its sum z. At an output, it is the error.",
-            [rf"\delta_{n} &= a_{n} - y_{n} = {a:.4f} - {self.y[0, k]:.0f} = {output[k]:.4f}"],
-            (2, k),
-        )
-        h, n, weights = self.values[1][j], j + 1, self.network.layers[1].weights[:, j]
-        formulas = [
-            rf"\delta_{n} &= \big(\textstyle\sum_k w_{{k{n}}}\, \delta_k\big)\; h_{n} (1 - h_{n})",
-            rf"&= \big({_products(weights, output)}\big) \times {h:.3f} \times {1 - h:.3f}",
-            f"&= {hidden[j]:.5f}",
-        ]
-        words = "**Backward.** A hidden unit collects the deltas above it through the same weights, times its slope."
-        yield Step(words, formulas, (1, j), 1)
-
-    def learn(self) -> Iterator[Step]:
-        network, j, name = self.network, self.j, f"w_{{{self.j + 1}1}}"
-        weight, slope = network.layers[0].weights[j, 0], self.gradient.layers[0].weights[j, 0]
-        numerical = network.architecture.split(numerical_gradient(network, Batch(self.x, self.y)))[0].weights[j, 0]
-        formulas = [
-            rf"\partial J / \partial {name} &= ({self.deltas[0][j]:.5f})({self.x[0, 0]:.3f}) = {slope:.8f}",
-            rf"\frac{{J(w + \varepsilon) - J(w - \varepsilon)}}{{2 \varepsilon}} &= {numerical:.8f}",
-        ]
-        words = "**Gradient and check.** A weight's slope is its unit's delta times its input. Nudging it must agree."
-        yield Step(words, formulas, (1, j), -1)
-        moved = Network(network.architecture, network.parameters - RATE * self.gradient.parameters)
-        formulas = [
-            rf"{name} &\leftarrow {weight:.5f} - {RATE}\,({slope:.5f}) = {moved.layers[0].weights[j, 0]:.5f}",
-            rf"J &: {self.cost:.4f} \to {backprop.cost(moved, Batch(self.x, self.y)):.4f}",
-        ]
-        words = "**Optimise.** Every weight moves against its slope, and the cost falls. Training repeats this."
-        yield Step(words, formulas, (1, j), -1)
+from nncore.ui.charts import gradients as charts
+from nncore.ui.components import by_hand, station, widgets
+from nncore.ui.components.diagram import Diagram
+from nncore.ui.components.lesson import Lesson, Question, View
 
 
 def _walk() -> None:
-    network, (inputs, targets, _), _ = course_problem()
-    left, right = st.columns(2, gap="medium")
-    with right:
-        controls = st.container(horizontal=True, vertical_alignment="center")
-        words = st.container(height=280, border=False)
-        with st.container(horizontal=True):
-            example, j, k = (
-                st.selectbox(name, range(count), format_func=lambda n: str(n + 1), width=98)
-                for name, count in (("Example", 5), ("Hidden unit", 5), ("Output", 3))
-            )
-    walk = Walk(network, inputs[example : example + 1], targets[example : example + 1], j, k)
-    steps = walk.steps()
-    at = st.session_state.setdefault("walk", 0)
-    with controls:
-        st.button(
-            "Back", "repeats-back", on_click=st.session_state.update, kwargs={"walk": max(at - 1, 0)}, disabled=at == 0
-        )
-        st.button(
-            "Next",
-            "repeats-next",
-            on_click=st.session_state.update,
-            kwargs={"walk": (at + 1) % len(steps)},
-            type="primary",
-        )
-        st.caption(f"Step {at + 1} of {len(steps)}")
+    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+        first_input = widgets.slider("Input x₁", "walk:input", list(by_hand.FIRST_INPUTS), 2, width=150)
+        walk = by_hand.Walk(first_input)
+        steps = walk.steps()
+        at, go_to = st.session_state.setdefault("walk", 0), st.session_state.update
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.button("Back", "repeats-back", on_click=go_to, kwargs={"walk": max(at - 1, 0)}, disabled=at == 0)
+            onward = "Next step" if at + 1 < len(steps) else "Start again"
+            st.button(onward, "repeats-next", on_click=go_to, kwargs={"walk": (at + 1) % len(steps)}, type="primary")
+            st.caption(f"Step {at + 1} of {len(steps)}", width="content")
     step = steps[at]
-    with words:
-        st.markdown(step.words)
-        st.latex(r"\begin{aligned}" + r" \\ ".join(step.formulas) + r"\end{aligned}")
+    widgets.mount("diagram", walk.diagram(step).svg())
+    with st.container(key="working"):
+        st.markdown("\n\n".join([step.words, *(f"${' = '.join(sides)}$" for sides in step.equations)]))
+
+
+def _test_network() -> None:
+    with st.container(horizontal=True, gap="medium"):
+        example = widgets.slider("Example", "test-network:example", [1, 2, 3, 4, 5], 1, width=150)
+        l2 = widgets.slider("Penalty λ", "test-network:lambda", [0, 1, 3], 0, width=150)
+    problem = course_problem(l2)
+    network, (x, y, _), _ = problem
+    activities = network.forward(x[[example - 1]])
+    values = [x[example - 1], *(activity.a[0] for activity in activities)]
+    deltas = [None, *(delta[0] for delta in backprop.deltas_of(network, activities, y[[example - 1]]))]
+    gradient = backprop.gradient_of(*problem)
+    left, right = st.columns([5, 4])
     with left:
-        # Values appear layer by layer in steps 1 to 3, and deltas, the other way, in steps 5 and 6.
-        shown = [value if layer <= at else None for layer, value in enumerate(walk.values)]
-        known = [None, *(delta if layer >= 5 - at else None for layer, delta in enumerate(walk.deltas))]
-        widgets.mount("diagram", diagram(network, shown, known, step.lit, step.side))
-        st.caption("Orange weights are positive and blue ones negative; thicker is larger. Biases are not drawn.")
+        widgets.mount("test-network", Diagram(network, [None] * 3, values, deltas, height=400).svg())
+    with right:
+        widgets.chart("course-slopes", charts.slopes(network.architecture, gradient), 300)
+    st.caption(
+        "Andrew Ng's course tests backpropagation on this network. Its gradient is the mean of five examples' slopes, "
+        f"plus those of a penalty on large weights. J = {backprop.cost(*problem):.6f}, the gradient's length is "
+        f"{np.linalg.norm(gradient):.6f}, and nudging agrees with it to a relative difference of "
+        f"{relative_difference(gradient, numerical_gradient(*problem)):.0e}."
+    )
 
 
 def _symmetry() -> None:
-    st.markdown(
-        "Units that start equal compute the same value, get the same delta and take the same step, for ever. "
-        "From zero, 25 hidden units are one unit 25 times over."
-    )
     recipe = preset("zero-weights")
     sides = {"zero": ("From zero", recipe), "random": ("From random weights", recipe.but(initialisation="uniform"))}
-    station.side_by_side(sides, ["tiles", "accuracy"])
-    station.take_to_draw_page(recipe)
+    with st.container(key="two-runs"):
+        with st.container(key="beside-train-both", horizontal=True):
+            station.take_to_draw_page(recipe)
+        station.side_by_side(sides, ["tiles", "accuracy"])
 
+
+WHICH_WAY = Question(
+    "Output C should be 1, but it will come out lower. What will learning do to the weight from A to C?",
+    ("Raise it", "Lower it", "Leave it alone"),
+    "Raise it",
+    "A's value is positive, so a larger weight lifts C. Backpropagation finds the direction and the amount for every "
+    "weight, in one trip back through the network.",
+    (r"\delta_C = a_C - y_C", r"\partial J / \partial w_{AC} = \delta_C \, a_A"),
+)
+PENALISED = Question(
+    "λ sets how much large weights add to the cost. Raise it from 0 to 3. Whose slopes change?",
+    ("Only the weights'", "Only the biases'", "Both"),
+    "Only the weights'",
+    "The penalty counts the weights and leaves the biases out. With m examples, each weight w adds this to the cost, "
+    "and so this to its own slope:",
+    (r"\frac{\lambda}{2m} w^2 \quad\text{and}\quad \frac{\lambda}{m} w",),
+)
+ALIKE = Question(
+    "On the left, every weight starts at 0. Each tile shows the weights of one hidden neuron. "
+    "What will those 25 tiles look like after training?",
+    ("Still blank", "All the same", "All different"),
+    "All the same",
+    "Neurons that start equal compute the same value, get the same delta and take the same step, for ever. "
+    "They are one neuron 25 times over. That is why weights start at random.",
+)
 
 LESSON = Lesson(
     "4. How does backpropagation work?",
-    [View("One example, there and back", _walk), View("Zero or random start", _symmetry)],
+    [
+        View("One example, there and back", _walk, WHICH_WAY),
+        View("Ng's test network", _test_network, PENALISED),
+        View("Zero or random start", _symmetry, ALIKE),
+    ],
 )
