@@ -56,7 +56,7 @@ def nudged(span: Array, changes: Array, nudge: float, up: float, down: float, ba
 def groups(architecture: Architecture) -> dict[str, Array]:
     """The places of each kind of parameter, in a network with one hidden layer."""
     layers = architecture.split(np.arange(architecture.count))
-    places = {}
+    places: dict[str, Array] = {}
     for name, (weights, biases) in zip(("Hidden", "Output"), layers, strict=True):
         places |= {f"{name} weights": weights.ravel(), f"{name} biases": biases}
     return places
@@ -85,5 +85,5 @@ def error_by_epsilon(epsilons: Array, errors: Mapping[str, Sequence[float]], at:
     for index, (name, each) in enumerate(errors.items()):
         traces.append(line(name, epsilons, each, index, visible=curves, showlegend=False))
         traces.append(dots(name, [epsilons[at]], [each[at]], index, 14, ("circle", "diamond")[index]))
-    x = axis("The nudge, ε", log=True, range=numbers(np.log10(epsilons[[0, -1]]) + [-0.3, 0.3]))
+    x = axis("The nudge, ε", log=True, range=numbers(np.log10([epsilons[0] / 2, epsilons[-1] * 2])))
     return figure(traces, x, axis("Relative difference", log=True, range=[-12, 0.7]))

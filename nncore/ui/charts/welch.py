@@ -33,9 +33,10 @@ def _cost_along(
         dots(f"Start: {cost_at(origin):.4f}", [origin], [cost_at(origin)], 7, 11, "circle-open"),
         dots(f"Now: {cost_at(now):.4f}", [now], [cost_at(now)], 1, 15),
     ]
-    # The axes stand still, so that the dot is seen to move.
-    x = axis(across, range=[1.05 * span[0], 1.05 * span[-1]])
-    return figure(traces, x, axis("Cost J", range=[-0.05 * max(costs), 1.08 * max(costs)]))
+    # The axes stand still, so that the dot is seen to move, unless it climbs far above the valley.
+    top = 1.08 * min(max(costs), max(4 * cost_at(origin), cost_at(now)))
+    x = axis(across, range=numbers(1.05 * span[[0, -1]]))
+    return figure(traces, x, axis("Cost J", range=[0, top]))
 
 
 def one_weight(network: Network, index: int, value: float, curve: bool = True) -> Figure:

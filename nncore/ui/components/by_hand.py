@@ -68,7 +68,7 @@ class Walk:
             names.append([f"{name}, bias {bias:g}" for name, bias in zip(layer, biases, strict=True)])
         values = [each if layer < step.values_shown else None for layer, each in enumerate(self.values)]
         deltas = [each if 2 - layer <= step.deltas_shown else None for layer, each in enumerate(self.deltas)]
-        return Diagram(NETWORK, names, values, [None, *deltas], set(step.lit), 230)
+        return Diagram(NETWORK, names, values, [None, *deltas], set(step.lit), 250)
 
     def _cost_after(self, change: Array) -> float:
         return backprop.cost(Network(ARCHITECTURE, NETWORK.parameters + change), self.example)

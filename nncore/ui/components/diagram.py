@@ -11,6 +11,7 @@ from nncore.engine.network import Network
 from nncore.ui.components.pictures import NEGATIVE, POSITIVE
 
 WIDTH, MARGIN, RADIUS = 560, 62, 27
+SPARE = 10  # Above and below, for the outermost names and deltas.
 MOST_LABELLED = 12  # With more parameters than this, their numbers would overlap.
 
 Neuron = tuple[int, int]  # Its layer, of which the inputs are 0, and its place in that.
@@ -27,9 +28,11 @@ class Diagram:
     deltas: Sequence[Array | None]
     lit: Collection[Wire] = ()  # If there are any, the other wires fade.
     height: int = 260
+    delta_decimals: int = 3
 
     def svg(self) -> str:
-        frame = f'viewBox="0 0 {WIDTH} {self.height}" style="max-height:{self.height}px" aria-label="The network"'
+        height = self.height + 2 * SPARE
+        frame = f'viewBox="0 {-SPARE} {WIDTH} {height}" style="max-height:{height}px" aria-label="The network"'
         parts = [*self._wires(), *self._weights(), *self._neurons()]
         return f'<svg class="lab-diagram" role="img" {frame}>{"".join(parts)}</svg>'
 
@@ -44,7 +47,7 @@ class Diagram:
             for unit, source in np.ndindex(weights.shape):
                 wire = (layer, source), (layer + 1, unit)
                 start, end = self._centre(wire[0]), self._centre(wire[1])
-                yield start, end, weights[unit, source], bool(self.lit) and wire not in self.lit
+                yield start, end, float(weights[unit, source]), bool(self.lit) and wire not in self.lit
 
     def _wires(self) -> Iterator[str]:
         largest = np.abs(self.network.parameters).max()
@@ -70,7 +73,7 @@ class Diagram:
                 if values is not None:
                     yield _text(x, y + 5, f"{values[unit]:.3f}" if layer else f"{values[unit]:.3g}", "value")
                 if deltas is not None:
-                    yield _text(x, y + RADIUS + 16, f"δ = {deltas[unit]:z.3f}", "delta")
+                    yield _text(x, y + RADIUS + 16, f"δ = {deltas[unit]:z.{self.delta_decimals}f}", "delta")
 
 
 def _text(x: float, y: float, words: str, kind: str) -> str:

@@ -42,12 +42,12 @@ def _test_network() -> None:
     gradient = backprop.gradient_of(*problem)
     left, right = st.columns([5, 4])
     with left:
-        widgets.mount("test-network", Diagram(network, [None] * 3, values, deltas, height=400).svg())
+        widgets.mount("test-network", Diagram(network, [None] * 3, values, deltas, height=420, delta_decimals=5).svg())
     with right:
-        widgets.chart("course-slopes", charts.slopes(network.architecture, gradient), 300)
-    st.caption(
-        "Andrew Ng's course tests backpropagation on this network. Its gradient is the mean of five examples' slopes, "
-        f"plus those of a penalty on large weights. J = {backprop.cost(*problem):.6f}, the gradient's length is "
+        widgets.chart("course-slopes", charts.slopes(network.architecture, gradient), 330)
+    st.markdown(
+        "Andrew Ng's course tests backpropagation on this 3-5-3 network. Its gradient is the mean of five examples' slopes, "
+        f"plus those of a penalty on large weights. The cost is {backprop.cost(*problem):.6f}, the gradient's length is "
         f"{np.linalg.norm(gradient):.6f}, and nudging agrees with it to a relative difference of "
         f"{relative_difference(gradient, numerical_gradient(*problem)):.0e}."
     )
@@ -59,7 +59,7 @@ def _symmetry() -> None:
     with st.container(key="two-runs"):
         with st.container(key="beside-train-both", horizontal=True):
             station.take_to_draw_page(recipe)
-        station.side_by_side(sides, ["tiles", "accuracy"])
+        station.side_by_side(sides, ["tiles", "accuracy"], "150px")
 
 
 WHICH_WAY = Question(

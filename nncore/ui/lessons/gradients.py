@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from html import escape
 from typing import NamedTuple
 
 import numpy as np
@@ -35,18 +36,27 @@ class Checked(NamedTuple):
     report: GradientReport
     problem: Problem
     shape: tuple[int, ...]  # Of one example.
-    verdict: str  # As HTML.
+    name: str
+    planted: bool
+
+
+def _planted() -> str:
+    """The mistake lives in the address, so that a lecture can link to one. Streamlit would put its title there."""
+    titles = {NO_MISTAKE: "None", **TITLES}
+    bug = st.query_params.get("bug", NO_MISTAKE)
+    if bug not in titles:
+        widgets.notice(f"This link names a mistake that is not known, {bug[:40]!r}, so none is planted.", problem=True)
+        bug = NO_MISTAKE
+    binding = widgets.bound("bug", bug, lambda chosen: st.query_params.update(bug=chosen))
+    st.selectbox("Planted mistake", titles, list(titles).index(bug), titles.__getitem__, width=280, **binding)
+    return bug
 
 
 def _checked() -> Checked:
     """Shows the controls of the check, and makes it."""
     workspace = widgets.workspace()
     shown = workspace.snapshot.on_the_pad
-    # The mistake lives in the address, so that a lecture can link to one.
-    names = {NO_MISTAKE: "None", **TITLES}
-    bug = st.selectbox(
-        "Planted mistake", names, format_func=names.__getitem__, key="bug", width=280, bind="query-params"
-    )
+    bug = _planted()
     words = "Mistakes in the penalty show only above 0."
     l2 = widgets.number("Penalty λ", "check:lambda", 3.0, 0.0, 1000.0, step=1.0, format="%g", help=words, width=130)
     limits.CHECK_WORK.check(work_per_example(shown.model.network.architecture) / 1e9)
@@ -58,35 +68,35 @@ def _checked() -> Checked:
         st.session_state["checked"] = (shown.model, bug, l2), report, problem
     _, report, problem = st.session_state["checked"]
     cost = f", with the {MISTAKES[bug].head} cost" if bug in MISTAKES and MISTAKES[bug].head else ""
-    verdict = panels.verdict(report, f"{shown.name}, {model.shape}{cost}", bug != NO_MISTAKE)
-    return Checked(report, problem, model.transform.shape, verdict)
+    return Checked(report, problem, model.transform.shape, f"{shown.name}, {model.shape}{cost}", bug != NO_MISTAKE)
 
 
 def nudge_in_words(nudge: float, up: float, down: float, backprop: float) -> str:
     rise, fall, slope = arithmetic.worked(
         lambda up, down: (up - down) / (2 * nudge), up, down, result=(up - down) / (2 * nudge)
     )
+    working = f"({rise} − {arithmetic.bracketed(fall)}) ÷ {2 * nudge:g} = **{slope}**"
     return (
-        f"Nudge one weight up by {nudge:g}, and the cost changes by {rise}. Nudge it down, and it changes by {fall}. "
-        f"So its slope is about ({rise} − {arithmetic.bracketed(fall)}) ÷ {2 * nudge:g} = **{slope}**. "
-        f"Backprop says **{arithmetic.number(backprop)}**. The check gives every weight a far smaller nudge:"
+        f"Nudge one weight up by {nudge:g}, and the cost changes by {rise}. Nudge it down, and it changes by {fall}."
+        f"  \nSo its slope is about {working}. Backprop says **{arithmetic.number(backprop)}**."
+        "  \nThe check nudges every weight in this way, by far less. Each is a dot in the second chart."
     )
 
 
 def _check() -> None:
     with st.container(horizontal=True, gap="medium"):
         nudge = widgets.slider("Nudge one weight by", "check:nudge", NUDGES, 1, width=240)
-        report, problem, _, verdict = _checked()
+        report, problem, _, name, planted = _checked()
     place, span = steepest_weight(report), np.linspace(-1.1, 1.1, 45) * NUDGES[-1]
     up, down = cost_changes(problem, place, np.array([nudge, -nudge]))
     left, right = st.columns(2)
     with left:
         curve = cost_changes(problem, place, span)
-        widgets.chart("nudge", charts.nudged(span, curve, nudge, up, down, report.analytic[place]), 290)
+        widgets.chart("nudge", charts.nudged(span, curve, nudge, up, down, report.analytic[place]), 280)
     with right:
-        widgets.chart("scatter", charts.scatter(report), 290)
+        widgets.chart("scatter", charts.scatter(report), 280)
     st.markdown(nudge_in_words(nudge, up, down, report.analytic[place]))
-    widgets.mount("verdict", verdict)
+    widgets.mount("verdict", panels.verdict(report, name, planted))
 
 
 def first_layer_tiles(report: GradientReport) -> tuple[Array, Array]:
@@ -102,19 +112,21 @@ def _tiles(report: GradientReport, shape: tuple[int, ...]) -> None:
     wrong, limit = pictures.tiles(gaps, shape, limit or None)
     key = panels.colour_key(limit, "", len(shape) == 3)
     sheets = {"Layer 1's slopes, by nudging": right, "Backprop's error, on the same scale": wrong}
-    cells = "".join(panels.cell(panels.sheet(title, picture, title, key), "250px") for title, picture in sheets.items())
+    cells = "".join(panels.cell(panels.sheet(title, picture, title, key), "240px") for title, picture in sheets.items())
     widgets.mount("gaps", f'<div class="board of-2">{cells}</div>')
 
 
 def _differences() -> None:
-    with st.container(horizontal=True, gap="medium"):
-        report, _, shape, _ = _checked()
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
+        report, _, shape, name, _ = _checked()
+        count = f"{report.wrong.sum():,} of {report.checked:,} slopes are wrong"
+        st.html(f"<b>{count}</b><br>{escape(name)}", width=320)
     _tiles(report, shape)
     left, right = st.columns([2, 3])
     with left:
-        widgets.chart("differences", charts.differences(report), 160)
+        widgets.chart("differences", charts.differences(report), 190)
     with right:
-        worst_weights.show(report, 10, height=160)
+        worst_weights.show(report, 10, height=180)
 
 
 def _epsilon() -> None:
@@ -147,7 +159,7 @@ def _train() -> None:
             )
         recipe = recipe_for(bug)
         sides = {"right": ("Correct backprop", recipe), "wrong": ("With the mistake", recipe.but(bug=bug))}
-        station.side_by_side(sides, ["accuracy", "check"])
+        station.side_by_side(sides, ["accuracy", "check"], "150px")
 
 
 OWN_BACKPROP = """import nncore

@@ -80,24 +80,24 @@ def findings(report: GradientReport) -> dict[str, str]:
             found[name] = f"✓ All {len(places)} agree"
             continue
         low, high = (f"{ratio:z.1f}".replace("-", "−") for ratio in (np.min(ratios), np.max(ratios)))
-        found[name] = f"✗ {low if low == high else f'{low} to {high}'} times the nudged slope"
+        found[name] = f"✗ Wrong: {low if low == high else f'{low} to {high}'} times the nudged slope"
     return found
 
 
 def _show_evidence(bug: str) -> None:
-    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
-        l2 = widgets.slider("Penalty λ", "mystery:lambda", [0, 1, LAMBDA], LAMBDA, width=150)
-        st.markdown(
-            "A small sigmoid network learns from 5 examples. Each dot is one of its slopes, and a right one lies on "
-            "the dotted line.",
-            width="stretch",
-        )
+    control, words = st.columns([1, 4], gap="medium", vertical_alignment="center")
+    with control:
+        l2 = widgets.slider("Penalty λ", "mystery:lambda", [0, 1, LAMBDA], LAMBDA)
+    words.markdown(
+        "A small sigmoid network is checked on 5 examples. Each dot is one of its slopes, and a right one lies on "
+        "the dotted line."
+    )
     report = evidence(bug, l2)
     places, cells = charts.groups(report.architecture), [*st.columns(2), *st.columns(2)]
     for number, (cell, (name, finding)) in enumerate(zip(cells, findings(report).items(), strict=True)):
         with cell, st.container(gap=None):
             st.html(f"<b>{name}</b> {escape(finding)}")
-            widgets.chart(f"evidence-{number}", charts.group_scatter(report, places[name]), 180)
+            widgets.chart(f"evidence-{number}", charts.group_scatter(report, places[name]), 175)
 
 
 def _ask(mystery: Mystery) -> None:

@@ -79,7 +79,7 @@ def _forward() -> None:
     values = [inputs[0], *(activity.a[0] for activity in network.forward(inputs))]
     names = [["sleep ÷ 10", "study ÷ 5"], ["hidden 1", "hidden 2", "hidden 3"], ["score ÷ 100"]]
     widgets.mount("forward", Diagram(network, names, values, [None] * 3, height=240).svg())
-    with st.container(key="working"):
+    with st.container(key="matrices"):
         if has_predicted("welch", "Forward"):
             words = "Matrices do the same for all three students at once, with a row for each."
             st.markdown("\n\n".join([words, *(f"${line}$" for line in _matrices(network))]))
@@ -123,7 +123,7 @@ def _descent() -> None:
             widgets.chart(draw.__name__, draw(welch.start(seed), paths), 320)
     st.markdown(
         f"**Gradient descent** steps against the gradient, again and again. After {len(descent_path) - 1:,} steps its "
-        f"cost is {welch.cost(descent.network):.2g}. **BFGS** also estimates how the ground curves, and chooses its own "
+        f"cost is {welch.cost(descent.network):.2g}. **BFGS** also estimates how the ground curves, and sizes its own "
         f"steps. After {len(bfgs_path) - 1} its cost is {welch.cost(bfgs.network):.2g}. The map is one flat slice "
         "through the nine weights, with the shadows of both paths. Darker is lower."
     )
@@ -163,9 +163,9 @@ ONE_IS_NOT_ENOUGH = Question(
     "Move the weight, and watch the cost. Can one weight alone make all three guesses right?",
     ("Yes", "No"),
     "No",
-    "The curve shows every value, and it stays above 0. All nine weights must move. But trying 1,000 values for each "
-    "means 10²⁷ networks: at a billion a second, over twice the age of the universe. The cost adds up each student's "
-    "score y less the guess ŷ, squared, with scores divided by 100:",
+    "The curve shows every value, and it stays above 0. Weights must move together. But 1,000 values for each of nine "
+    "make 10²⁷ networks to try: at a billion a second, over twice the age of the universe.\n\n"
+    "With each score y and guess ŷ divided by 100, the cost is:",
     (r"J = \tfrac12 \textstyle\sum (y - \hat y)^2",),
 )
 NOTHING_IN = Question(
@@ -191,7 +191,7 @@ TOO_FAST = Question(
     "slopes are too small to bring it back in time. The start matters too: from seed 2, even BFGS stops short.",
 )
 ONLY_GUESSING = Question(
-    "Seeds 1 and 5 both learn the three scores. How far apart are their predictions for 0 hours of sleep and 7 of study?",
+    "Seeds 1 and 5 both learn the three scores. How far apart are their guesses for no sleep and 7 hours of study?",
     ("Under 5 points", "About 20 points", "Over 50 points"),
     "Over 50 points",
     "Many networks fit three students, and nothing in the data chooses between them. Far from its examples, a network "
