@@ -46,9 +46,9 @@ def _test_network() -> None:
     with right:
         widgets.chart("course-slopes", charts.slopes(network.architecture, gradient), 330)
     st.markdown(
-        "Andrew Ng's course tests backpropagation on this 3-5-3 network. Its gradient is the mean of five examples' slopes, "
-        f"plus those of a penalty on large weights. The cost is {backprop.cost(*problem):.6f}, the gradient's length is "
-        f"{np.linalg.norm(gradient):.6f}, and nudging agrees with it to a relative difference of "
+        "Andrew Ng's course tests backpropagation on this 3-5-3 network. Its gradient is the mean of five "
+        f"examples' slopes, plus those of a penalty on large weights. The cost is {backprop.cost(*problem):.6f}, "
+        f"the gradient's length is {np.linalg.norm(gradient):.6f}, and nudging agrees with it to a relative difference of "
         f"{relative_difference(gradient, numerical_gradient(*problem)):.0e}."
     )
 
