@@ -3,7 +3,8 @@
 from nncore.data.dataset import Dataset
 from nncore.data.sources import load_dataset
 from nncore.errors import InputError
-from nncore.gradients.student import check_functions, check_numbers
+from nncore.gradients.own_numbers import check_numbers
+from nncore.gradients.student import check_functions
 from nncore.gradients.verdict import verdict
 from nncore.models.checking import check_gradient
 from nncore.models.evaluation import evaluate

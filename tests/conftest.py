@@ -1,5 +1,7 @@
 import os
+import shutil
 import signal
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -34,3 +36,14 @@ def classic():
 @pytest.fixture(scope="session")
 def quick():
     return nncore.Recipe(data="mnist", train_size=2000, epochs=3, batch_size=128, learning_rate=0.02, l2=4)
+
+
+@pytest.fixture
+def octave(tmp_path):
+    """Runs statements in the test's folder."""
+    program = shutil.which("octave-cli")
+    if not program:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("Octave is not installed")
+    return lambda code: subprocess.run(
+        [program, "--no-init-file", "--no-history", "--eval", code], cwd=tmp_path, check=True
+    )

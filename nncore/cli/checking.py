@@ -8,6 +8,7 @@ import nncore
 from nncore.cli import common
 from nncore.files import decode, read_bytes, reading
 from nncore.gradients.mistakes import MISTAKES
+from nncore.gradients.report import GradientReport
 from nncore.gradients.verdict import verdict
 
 
@@ -15,7 +16,7 @@ from nncore.gradients.verdict import verdict
 @common.model
 @click.option("--bug", type=click.Choice(list(MISTAKES)), help="Plant a classic mistake, and see it found.")
 @click.option("--mine", metavar="FILE", help="Check your own 38 numbers for the test network of Ng's course.")
-@click.option("--lambda", "l2", type=float, help="[default: the model's own; 0 with --mine]")
+@click.option("--lambda", "l2", type=float, help="[default: the model's own; with --mine, worked out from the numbers]")
 @common.as_json
 def gradcheck(model: str, bug: str | None, mine: str | None, l2: float | None, as_json: bool, **options: Any) -> int:
     """Compare backprop with central differences, for every weight. Exits with 1 if they differ."""
@@ -24,11 +25,14 @@ def gradcheck(model: str, bug: str | None, mine: str | None, l2: float | None, a
     if mine:
         data = read_bytes(mine)
         with reading(mine):
-            report = nncore.check_numbers(decode(data), l2 or 0.0)
+            own = nncore.check_numbers(decode(data), l2)
+        report: GradientReport = own
+        more = {"lambda": own.l2, "other_cost": own.other_cost, "verdict": verdict(own)}
     else:
         report = nncore.check_gradient(common.take_model(model, options), bug or "none", l2)
+        more = {}
     if as_json:
-        common.show(report.summary(), as_json)
+        common.show({**report.summary(), **more}, as_json)
     else:
         click.echo(verdict(report, planted=bool(bug)))
     return int(not report.passed)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -12,12 +12,15 @@ from nncore.engine.arrays import Array, Batch
 from nncore.engine.gradcheck import EPSILON
 from nncore.engine.network import Architecture, Network
 from nncore.gradients.fast import fast_numerical_gradient, work_per_example
-from nncore.gradients.mistakes import signatures
-from nncore.gradients.report import GradientReport
+from nncore.gradients.mistakes import SCALED_BLOCK, signatures
+from nncore.gradients.report import ABSOLUTE, GradientReport
 from nncore.gradients.smoothing import NO_SMOOTHING, Smoothing
 
 FEWEST_EXAMPLES, MOST_EXAMPLES = 2, 16
 OPERATIONS = 4e8  # To aim for in one check.
+FEWEST_TO_SCALE = 3  # Any one number is some multiple of another, so that says nothing.
+
+Report = TypeVar("Report", bound=GradientReport)
 
 
 class Problem(NamedTuple):
@@ -61,18 +64,53 @@ def _numerical_error(problem: Problem, numerical: Array, at_half_epsilon: Array)
     return error + 8 * np.spacing(backprop.cost(problem.network, problem.batch)) / EPSILON
 
 
-def diagnosed(problem: Problem, report: GradientReport) -> GradientReport:
+@np.errstate(all="ignore")
+def diagnosed(problem: Problem, report: Report) -> Report:
     """Adds the name of the mistake that leaves just this gap between the two gradients, if exactly one does."""
-    if report.passed:
+    if report.passed or not report.analytic.any():
         return report
+    names = mistakes_that_fit(problem, report)
+    if names in ([], [SCALED_BLOCK]) and (factor := _common_factor(problem, report)):
+        return replace(report, diagnosis=SCALED_BLOCK, factor=factor)
+    return replace(report, diagnosis=names[0]) if len(names) == 1 else replace(report, suspects=tuple(names))
+
+
+def mistakes_that_fit(problem: Problem, report: GradientReport) -> list[str]:
+    """The known mistakes that could have given this gradient, among those that make a difference here."""
     # A mistake that magnifies the gradient magnifies its rounding.
-    slack = report.slack + 1e-9 * np.nanmax(np.abs(report.analytic))
-    names = {
+    slack = report.slack + 1e-9 * np.abs(np.nan_to_num(report.analytic)).max()
+    names = [
         name
         for name, signature in signatures(*problem)
-        if replace(report, analytic=report.analytic - signature, slack=slack).passed
-    }
-    return replace(report, diagnosis=names.pop()) if len(names) == 1 else report
+        if np.abs(signature).max() > ABSOLUTE
+        and replace(report, analytic=report.analytic - signature, slack=slack).passed
+    ]
+    return list(dict.fromkeys(names))
+
+
+def _common_factor(problem: Problem, report: GradientReport) -> float | None:
+    """The number by which all the wrong blocks are multiplied, with their penalty or before it is added."""
+    places = np.concatenate([block.places for block in report.wrong_blocks])
+    penalty = backprop.gradient_of(*problem) - backprop.gradient_of(problem.network, problem.batch)
+    tolerance = report.tolerance[places]
+    for unscaled in (0, penalty):
+        given, right = (report.analytic - unscaled)[places], (report.numerical - unscaled)[places]
+        if np.count_nonzero(np.abs(given) > tolerance) < FEWEST_TO_SCALE:
+            continue
+        # Each entry allows a range of factors.
+        ends = (given - tolerance) / right, (given + tolerance) / right
+        low, high = np.minimum(*ends).max(), np.maximum(*ends).min()
+        if low <= high and np.isfinite(low + high):
+            return roundest(low, high)
+    return None
+
+
+def roundest(low: float, high: float) -> float:
+    """The number with the fewest digits in that range."""
+    if low <= 0 <= high:
+        return 0.0
+    rounded = (float(f"{(low + high) / 2:.{digits}g}") for digits in range(1, 18))
+    return next(number for number in rounded if low <= number <= high)
 
 
 @np.errstate(all="ignore")

@@ -3,7 +3,7 @@
 Each mistake feeds the correct backward pass something wrong, or spoils its result. None has a copy of it.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
 from typing import Literal, NamedTuple
@@ -14,9 +14,10 @@ from nncore.engine.activations import Activation
 from nncore.engine.arrays import Array, Batch
 from nncore.engine.backprop import Backward, backward
 from nncore.engine.heads import HEADS, error
-from nncore.engine.network import Activity, Network
+from nncore.engine.network import Activity, Layer, Network
 
 NO_MISTAKE = "none"
+SCALED_BLOCK = "scaled-block"  # Planted in one way, but recognised in any block and by any factor.
 
 
 class Mistake(NamedTuple):
@@ -26,28 +27,80 @@ class Mistake(NamedTuple):
     description: str
     backward: Backward
     head: str | None = None  # The only cost under which it makes a difference, if there is one.
+    variants: tuple[Backward, ...] = ()  # Other ways to make it, which are recognised but not planted.
 
 
-def _with_slope(slope: Callable[[Activation, Array], Array]) -> Backward:
-    """`slope` is given the true activation and a unit's output a."""
+def _with_slope(slope: Callable[[Activation, Array, Array], Array]) -> Backward:
+    """`slope` is given the true activation, a unit's sum z and its output a."""
 
     def wrong(network: Network, activities: list[Activity], y: Array, decay: float) -> Array:
         right = network.architecture.activation
-        architecture = replace(network.architecture, activation=right._replace(slope=lambda z, a: slope(right, a)))
+        architecture = replace(network.architecture, activation=right._replace(slope=partial(slope, right)))
         return backward(Network(architecture, network.parameters), activities, y, decay)
 
     return wrong
 
 
-def _reshaped(
-    network: Network, activities: list[Activity], y: Array, decay: float, order: Literal["C", "F"] = "C"
-) -> Array:
-    scrambled = network.copy()
-    for weights, _ in scrambled.layers[1:]:
-        weights[:] = weights.reshape(weights.T.shape, order=order).T.copy()
-    gradient = backward(scrambled, activities, y)
-    for slopes, layer in zip(network.architecture.split(gradient), network.layers, strict=True):
-        slopes.weights[:] += decay * layer.weights  # The penalty still sees the weights as they are.
+def _with_weights(spoil: Callable[[Layer], Array]) -> Backward:
+    """The deltas go back through the weights that `spoil` makes of each layer."""
+
+    def wrong(network: Network, activities: list[Activity], y: Array, decay: float) -> Array:
+        spoilt = network.copy()
+        for layer in spoilt.layers[1:]:
+            layer.weights[:] = spoil(layer).copy()
+        return backward(spoilt, activities, y) + _penalty(network, decay)
+
+    return wrong
+
+
+def _penalty(network: Network, decay: float) -> Array:
+    """The penalty's share of the true gradient."""
+    slopes = decay * network.parameters
+    for layer in network.architecture.split(slopes):
+        layer.biases[:] = 0
+    return slopes
+
+
+def _reshaped(layer: Layer, order: Literal["C", "F"] = "C") -> Array:
+    return layer.weights.reshape(layer.weights.T.shape, order=order).T
+
+
+def _without_last_column(layer: Layer) -> Array:
+    shifted = np.roll(layer.weights, 1, axis=1)
+    shifted[:, 0] = layer.biases if layer.biases.size else 0
+    return shifted
+
+
+def _one_example(network: Network, activities: list[Activity], y: Array, decay: float, row: int = -1) -> Array:
+    alone = [
+        Activity(x[[row]], z[[row]], a[[row]], None if mask is None else mask[[row]]) for x, z, a, mask in activities
+    ]
+    return backward(network, alone, y[[row]]) / len(y) + _penalty(network, decay)
+
+
+def _output_slope(network: Network, activities: list[Activity], y: Array, decay: float) -> Array:
+    architecture = replace(network.architecture, head=HEADS["squared-error"])
+    return backward(Network(architecture, network.parameters), activities, y, decay)
+
+
+def _spared_row(network: Network, activities: list[Activity], y: Array, decay: float) -> Array:
+    penalty = decay * network.parameters
+    for weights, biases in network.architecture.split(penalty):
+        weights[0] = biases[:1] = 0
+    return backward(network, activities, y) + penalty
+
+
+def _half_penalty(network: Network, activities: list[Activity], y: Array, decay: float) -> Array:
+    return backward(network, activities, y, decay / 2)
+
+
+def _undivided_penalty(network: Network, activities: list[Activity], y: Array, decay: float) -> Array:
+    return backward(network, activities, y, decay * len(y))
+
+
+def _scaled_block(network: Network, activities: list[Activity], y: Array, decay: float) -> Array:
+    gradient = backward(network, activities, y, decay)
+    network.architecture.split(gradient)[0].weights[:] *= 2
     return gradient
 
 
@@ -81,25 +134,28 @@ MISTAKES = {
     "missing-slope": Mistake(
         "The hidden slope is left out",
         "The hidden deltas are not multiplied by the activation's slope.",
-        _with_slope(lambda right, a: np.ones_like(a)),
+        _with_slope(lambda right, z, a: np.ones_like(a)),
     ),
     "slope-ratio": Mistake(
         "The slope divides by 1 − s",
         "The sigmoid's slope is written s / (1 - s) instead of s (1 - s).",
-        _with_slope(lambda right, a: a / np.maximum(1 - a, 1e-7)),
+        _with_slope(lambda right, z, a: a / np.maximum(1 - a, 1e-7)),
     ),
     "slope-of-output": Mistake(
         "The slope is taken at a, not z",
         "The slope is taken at the unit's output a instead of at its sum z.",
-        _with_slope(lambda right, a: right.slope(a, right.function(a))),
+        _with_slope(lambda right, z, a: right.slope(a, right.function(a))),
     ),
     "reshape": Mistake(
-        "Reshaped, not transposed", "The weights are reshaped instead of transposed on the way back.", _reshaped
+        "Reshaped, not transposed",
+        "The weights are reshaped instead of transposed on the way back.",
+        _with_weights(_reshaped),
+        variants=(_with_weights(partial(_reshaped, order="F")),),
     ),
     "missing-mean": Mistake(
         "Not divided by m", "The examples' gradients are summed, but not divided by m.", _missing_mean
     ),
-    "wrong-sign": Mistake("The sign is flipped", "The sign is flipped: y - a where a - y belongs.", _wrong_sign),
+    "wrong-sign": Mistake("The sign is flipped", "The output delta is written y - a where a - y belongs.", _wrong_sign),
     "penalised-bias": Mistake(
         "The biases are penalised", "The penalty's gradient is added to the biases too.", _penalised_bias
     ),
@@ -112,7 +168,59 @@ MISTAKES = {
         _rashid,
         head="squared-error",
     ),
+    "sigmoid-for-slope": Mistake(
+        "The sigmoid stands in for its slope",
+        "The hidden deltas are multiplied by the output a instead of by the slope a (1 - a).",
+        _with_slope(lambda right, z, a: a),
+    ),
+    "slope-of-sum": Mistake(
+        "The slope is written z (1 − z)",
+        "The formula a (1 - a) is given the unit's sum z instead of its output a.",
+        _with_slope(lambda right, z, a: z * (1 - z)),
+    ),
+    "output-slope": Mistake(
+        "An extra slope on the output delta",
+        "The output delta is multiplied by the sigmoid's slope, but with cross-entropy it is just a - y.",
+        _output_slope,
+        head="cross-entropy",
+    ),
+    "wrong-end": Mistake(
+        "The wrong end of Theta is dropped",
+        "On the way back, the last column of weights is dropped instead of the first, which holds the biases.",
+        _with_weights(_without_last_column),
+    ),
+    "no-accumulation": Mistake(
+        "Only one example counts",
+        "Each example's gradient replaces the one before it instead of being added to it.",
+        _one_example,
+        variants=(partial(_one_example, row=0),),
+    ),
+    "spared-row": Mistake(
+        "The penalty spares a row, not a column",
+        "The first row of each Theta is left out of the penalty instead of the first column, which holds the biases.",
+        _spared_row,
+    ),
+    "half-penalty": Mistake(
+        "The penalty's slope is halved",
+        "The gradient uses λ / 2m, as the cost does, but the 2 cancels and leaves λ / m.",
+        _half_penalty,
+    ),
+    "undivided-penalty": Mistake(
+        "λ is not divided by m",
+        "The gradient adds λ times each weight, where λ / m times it belongs.",
+        _undivided_penalty,
+    ),
+    SCALED_BLOCK: Mistake(
+        "One block is scaled",
+        "The slopes for some of the weights or biases are all multiplied by one number.",
+        _scaled_block,
+    ),
 }
+
+
+def titles(names: Iterable[str]) -> str:
+    """Those mistakes, for the middle of a sentence."""
+    return "; or ".join(MISTAKES[name].title[0].lower() + MISTAKES[name].title[1:] for name in names)
 
 
 def backward_with(bug: str) -> Backward:
@@ -123,11 +231,11 @@ def backward_with(bug: str) -> Backward:
 def signatures(network: Network, batch: Batch, decay: float) -> list[tuple[str, Array]]:
     """Each mistake's name, and what it adds to the true gradient of this problem."""
     activities, found = network.forward(batch.x, batch.masks), []
-    reshape_in_octave = MISTAKES["reshape"]._replace(backward=partial(_reshaped, order="F"))
     # Code with a wrong sign or a missing mean may or may not apply it to the penalty too.
-    for decay_used in {decay, 0.0}:
+    for decay_used in (decay, 0.0):
         right = backward(network, activities, batch.y, decay_used)
-        for name, mistake in [*MISTAKES.items(), ("reshape", reshape_in_octave)]:
+        for name, mistake in MISTAKES.items():
             if mistake.head is None or network.architecture.head == HEADS[mistake.head]:
-                found.append((name, mistake.backward(network, activities, batch.y, decay_used) - right))
+                for wrong in (mistake.backward, *mistake.variants):
+                    found.append((name, wrong(network, activities, batch.y, decay_used) - right))
     return found

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypedDict
+from typing import NamedTuple, TypedDict
 
 import numpy as np
 
@@ -24,6 +24,14 @@ class CheckSummary(TypedDict):
     diagnosis: str | None
 
 
+class Block(NamedTuple):
+    """The weights of one layer, or its biases."""
+
+    layer: int  # Counted from 1.
+    kind: str
+    places: Array  # In the flat vector, without those of skipped weights.
+
+
 @dataclass(frozen=True, eq=False)
 class GradientReport:
     """The result of a gradient check. Every array is flat, with an entry for each parameter."""
@@ -33,6 +41,10 @@ class GradientReport:
     numerical: Array  # NaN for a weight that was skipped because its nudge crosses a kink.
     slack: Array | float = 0.0  # Extra tolerance, for numbers that are known only roughly.
     diagnosis: str | None = None  # The name of the known mistake that explains a failure.
+    suspects: tuple[str, ...] = ()  # The known mistakes that would explain it, if there are several.
+    factor: float | None = None  # By which the wrong blocks are off, if that is all that is wrong with them.
+    other_cost: str | None = None  # In words, the cost that a failed gradient is right for.
+    notes: tuple[str, ...] = ()  # Sentences on what was assumed.
 
     @cached_property
     def differences(self) -> Array:
@@ -75,6 +87,15 @@ class GradientReport:
     def wrong_layers(self) -> list[int]:
         """Counted from 1, the layer nearest the inputs."""
         return [number for number, wrong in enumerate(self.by_layer(self.wrong), 1) if wrong.any()]
+
+    @cached_property
+    def wrong_blocks(self) -> list[Block]:
+        blocks = [
+            Block(number, kind, places[~np.isnan(self.numerical[places])])
+            for number, layer in enumerate(self.architecture.split(np.arange(len(self.analytic))), 1)
+            for kind, places in layer._asdict().items()
+        ]
+        return [block for block in blocks if self.wrong[block.places].any()]
 
     def summary(self) -> CheckSummary:
         return CheckSummary(

@@ -117,7 +117,7 @@ def test_the_gradient_lab(visit):
     page = visit("gradients")
     says(page, "Passed on all 10,285 weights")
     choose(page, "Planted mistake", "missing-slope")
-    says(page, "Likely mistake: missing-slope")
+    says(page, "Likely mistake: the hidden slope is left out")
     assert len(plotted(page, "epsilon")) == 2
     click(page, "Learn with a mistake", "tab")
     click(page, "Train both")
@@ -127,7 +127,7 @@ def test_the_gradient_lab(visit):
     mine = gradient_of(*course_problem(), MISTAKES["wrong-sign"].backward)[places("F")]
     page.get_by_label("Your gradient").fill("\n".join(f"{value:.4f}" for value in mine))
     click(page, "Check")
-    says(page, "Likely mistake: wrong-sign")
+    says(page, "Likely mistake: the sign is flipped")
 
 
 @pytest.mark.parametrize(("lesson", "least"), [("ng", 0.85), ("rashid", 0.9), ("neuron", 0.7)])

@@ -1,9 +1,6 @@
 """An export gives our answers in the program that it is for."""
 
 import json
-import os
-import shutil
-import subprocess
 
 import numpy as np
 import onnx
@@ -21,17 +18,6 @@ sigmoid = @(z) 1 ./ (1 + exp(-z));
 h = sigmoid([ones(rows(X), 1), sigmoid([ones(rows(X), 1), X] * Theta1')] * Theta2');
 [~, p] = max(h, [], 2);
 """
-
-
-@pytest.fixture
-def octave(tmp_path):
-    """Runs statements in the test's folder."""
-    program = shutil.which("octave-cli")
-    if not program:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("Octave is not installed")
-    return lambda code: subprocess.run(
-        [program, "--no-init-file", "--no-history", "--eval", code], cwd=tmp_path, check=True
-    )
 
 
 def test_octave_scores_the_classic_as_we_do(classic, octave, tmp_path):

@@ -8,7 +8,7 @@ from PIL import Image
 
 from nncore.engine.arrays import Array
 from nncore.gradients.report import GradientReport
-from nncore.gradients.verdict import verdict as verdict_in_words
+from nncore.gradients.verdict import finding
 from nncore.ink.transform import Transform
 from nncore.models.model import Model
 from nncore.ui.components import pictures
@@ -46,7 +46,10 @@ def colour_key(limit: float, what: str, colour: bool = False) -> str:
 
 def verdict(report: GradientReport, caption: str = "", planted: bool = False) -> str:
     mark = text("✓ ", "good") if report.passed else text("✗ ", "bad")
-    return mark + escape(verdict_in_words(report, planted)) + (caption and " " + text(f"({caption})", "quiet whole"))
+    if report.other_cost:
+        mark = ""  # It is neither right nor wrong.
+    notes = "".join(f"<p>{text(note, 'quiet whole')}</p>" for note in report.notes)
+    return mark + escape(finding(report, planted)) + (caption and " " + text(f"({caption})", "quiet whole")) + notes
 
 
 def summary(found: Mapping[str, Any]) -> str:
