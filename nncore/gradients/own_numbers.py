@@ -24,8 +24,6 @@ USUAL_NUDGES = (1e-2, 1e-3, 1e-4, 1e-5, 1e-6)
 class NumbersReport(GradientReport):
     """Printing it gives the verdict in words."""
 
-    l2: float = 0.0  # The λ that the numbers were judged at: the given one, or else the one worked out.
-
     def __str__(self) -> str:
         return verdict(self)
 
@@ -111,8 +109,7 @@ def _about_lambda(report: NumbersReport, given: bool) -> list[str]:
     if not report.passed:
         return [f"No λ was given, so it was taken to be {report.l2:g}."]
     return [
-        f"It is right for λ = {report.l2:g}, which was worked out from the numbers. "
-        "If you used another λ, your penalty is wrong: give your λ to learn how."
+        "That λ was worked out from the numbers. If you used another, your penalty is wrong: give yours to learn how."
     ]
 
 

@@ -16,6 +16,7 @@ LARGEST = 1e100  # Past this, squares overflow.
 SINGLE_PRECISION = 1e-7  # How far float32 arithmetic may move a slope of the test network.
 ROUNDING = 0.55  # Of the last digit. A little over half, as a number may be rounded first and printed afterwards.
 ROUNDED_AWAY = 1e-3  # At three decimals, the first layer's weights can round to nothing but zeros.
+SCIENTIFIC_BELOW = 1e-4  # NumPy prints a smaller number with an exponent, and so with more decimals.
 FEWEST_TO_TELL = 3  # Fewer numbers than this often end in 0 by chance, and so look rounder than they are.
 
 _NUMBER = r"[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?"
@@ -182,16 +183,17 @@ def _column(values: Array, sources: Array) -> Column:
     """`sources` says which matrix each value came from. Each matrix, and each layer, may have its own precision."""
     if values.any() and _on_grid(values, 0.1):
         raise InputError("The numbers have one decimal at most, which is too few to judge. Print four or more.")
-    sources = np.where(np.bincount(sources)[sources] < FEWEST_TO_TELL, -1, sources)
+    # Numbers that were printed one by one are taken together, apart from the tiny ones.
+    pools = np.where((values != 0) & (np.abs(values) < SCIENTIFIC_BELOW), -2, -1)
+    sources = np.where(np.bincount(sources)[sources] < FEWEST_TO_TELL, pools, sources)
     groups = 2 * sources + (np.arange(COUNT) >= FIRST_LAYER)
     steps, coarsest = np.zeros(COUNT), 0.0
     for group in np.unique(groups[values != 0]):
         steps[groups == group] = _last_digits(values[groups == group])
         coarsest = max(coarsest, steps[groups == group].min())
     # Zeros alone do not show how they were rounded. A -0 among them does show that they were, and not just left at 0.
-    for group in np.unique(groups[steps == 0]):
-        was_rounded = np.signbit(values[groups == group]).any()
-        steps[groups == group] = max(coarsest, ROUNDED_AWAY) if was_rounded else coarsest
+    zeros = steps == 0
+    steps[zeros] = max(coarsest, ROUNDED_AWAY) if np.signbit(values[zeros]).any() else coarsest
     return Column(values, ROUNDING * steps + SINGLE_PRECISION)
 
 

@@ -44,6 +44,7 @@ class GradientReport:
     suspects: tuple[str, ...] = ()  # The known mistakes that would explain it, if there are several.
     factor: float | None = None  # By which the wrong blocks are off, if that is all that is wrong with them.
     other_cost: str | None = None  # In words, the cost that a failed gradient is right for.
+    l2: float | None = None  # The λ that a student's numbers were judged at: the given one, or the one worked out.
     notes: tuple[str, ...] = ()  # Sentences on what was assumed.
 
     @cached_property

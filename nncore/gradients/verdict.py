@@ -20,7 +20,8 @@ def finding(report: GradientReport, planted: bool = False) -> str:
     difference = f": relative difference {report.relative_difference:.1e}" if finite else ""
     if report.passed:
         hidden = " The planted mistake makes no difference with this network and λ." if planted else ""
-        return f"Passed on all {report.checked:,} weights{skipped}{difference}.{hidden}"
+        right_for = "" if report.l2 is None else f" It is right for λ = {report.l2:g}."
+        return f"Passed on all {report.checked:,} weights{skipped}{difference}.{right_for}{hidden}"
     if report.other_cost:
         otherwise = f" If you meant the stated cost, this is the mistake. {_cause(report)}" if report.diagnosis else ""
         return f"Right for another cost: {report.other_cost}.{otherwise}"

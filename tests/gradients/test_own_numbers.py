@@ -11,6 +11,8 @@ from click.testing import CliRunner
 import nncore
 from nncore.cli.checking import gradcheck
 from nncore.gradients.student import SET_UP
+from nncore.lab.snapshot import Snapshot
+from nncore.ui.lessons.my_gradient import verdict_of
 from tests.gradients.homework import (
     ARRANGEMENTS,
     IN_THE_PASS,
@@ -137,7 +139,7 @@ def test_the_stated_set_up_is_the_one_that_is_assumed():
     exec(SET_UP, made)
     assert all(np.array_equal(made[name], sines(*made[name].shape, "F")) for name in ("Theta1", "Theta2", "X"))
     words = str(nncore.check_numbers(unrolled(gradients(1, labels=made["y"]))))
-    assert "right for λ = 1," in words
+    assert "right for λ = 1." in words
     assert "each column by column, for sines filled column by column and the labels 1, 2, 0, 1, 2" in words
 
 
@@ -159,7 +161,7 @@ def test_right_for_another_cost(arrays, l2, cost):
 
 
 def test_a_wrong_penalty_passes_only_as_the_lambda_that_it_is_right_for():
-    assert "right for λ = 1.5, which was worked out" in str(nncore.check_numbers(gradients(3, "half-penalty")))
+    assert "right for λ = 1.5. That λ was worked out" in str(nncore.check_numbers(gradients(3, "half-penalty")))
 
 
 def test_two_columns_must_be_in_one_order():
@@ -247,3 +249,11 @@ def test_students_files_at_every_door(shared, name, diagnosis, words):
     assert report.diagnosis == diagnosis and re.search(words, str(report))
     result = CliRunner().invoke(gradcheck, ["--mine", str(path), "--json"])
     assert json.loads(result.output)["verdict"] == str(report)
+
+
+def test_the_verdict_of_a_workspace():
+    assert verdict_of(Snapshot()) is None
+    pasted = Snapshot().choosing("mine:text", str(RIGHT))
+    assert verdict_of(pasted) == str(nncore.check_numbers(str(RIGHT)))
+    assert "the penalty is left out" in verdict_of(pasted.choosing("mine:lambda", 3.0))
+    assert verdict_of(pasted.choosing("mine:text", "0.5")).startswith("Found 1 number;")

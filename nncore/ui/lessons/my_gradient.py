@@ -71,7 +71,7 @@ def _ask() -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         l2 = _lambda_text(workspace.snapshot)
         binding = widgets.bound(LAMBDA, l2, partial(workspace.choose, LAMBDA))
-        st.text_input("The λ that you used", l2, placeholder="Work it out", width=150, **binding)
+        st.text_input("The λ that you used", l2, placeholder="Optional", width=150, **binding)
         st.button("Check", type="primary")
     files.uploader("Or fill the box from a text file", "gradient", _take_file)
     widgets.messages()
@@ -87,8 +87,9 @@ def _take_file(received: dict[str, Path]) -> None:
             text = decode(file.read_bytes())
         earlier = workspace.snapshot.choices.get(TEXT, "")
         replaces = earlier.strip() and earlier != text
-        if replaces:
+        if replaces and earlier != st.session_state.get("gradient-file"):  # An earlier file is still on their disk.
             workspace.choose(REPLACED, earlier)
+        st.session_state["gradient-file"] = text
         workspace.choose(TEXT, text)
         widgets.say(f"The box now holds {name}{', in place of your earlier text' if replaces else ''}.")
 
@@ -109,9 +110,7 @@ def _answer() -> None:
         )
         return
     widgets.mount("my-verdict", panels.verdict(report))
-    if report.passed:
-        widgets.chart("my-scatter", charts.scatter(report), 210)
-        return
-    with st.container(horizontal=True), st.popover("The worst weights"):
-        worst_weights.show(report, 5)
-    widgets.chart("my-scatter", charts.scatter(report), 190)
+    if not report.passed:
+        with st.popover("The worst weights"):
+            worst_weights.show(report, 5)
+    widgets.chart("my-scatter", charts.scatter(report), 220)
