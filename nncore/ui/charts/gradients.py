@@ -45,7 +45,7 @@ def nudged(span: Array, changes: Array, nudge: float, up: float, down: float, ba
     """The cost around one weight, the line through its two nudges, and the line of backprop's slope."""
     traces = [
         line("Cost", span, changes, 7),
-        line("Backprop", span, backprop * span, 0, "dash"),
+        line("Backprop's slope", span, backprop * span, 0, "dash"),
         line("Nudged", [-nudge, nudge], [down, up], 4, mode="lines+markers", marker={"size": 11}),
     ]
     margin = 0.25 * np.ptp(changes) or 1

@@ -48,8 +48,8 @@ def _test_network() -> None:
     st.markdown(
         "Andrew Ng's course tests backpropagation on this 3-5-3 network. Its gradient is the mean of five "
         f"examples' slopes, plus those of a penalty on large weights. The cost is {backprop.cost(*problem):.6f}, "
-        f"the gradient's length is {np.linalg.norm(gradient):.6f}, and nudging agrees with it to a relative difference of "
-        f"{relative_difference(gradient, numerical_gradient(*problem)):.0e}."
+        f"the gradient's length is {np.linalg.norm(gradient):.6f}, and nudging agrees with it to a relative "
+        f"difference of {relative_difference(gradient, numerical_gradient(*problem)):.0e}."
     )
 
 

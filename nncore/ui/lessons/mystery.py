@@ -76,11 +76,13 @@ def findings(report: GradientReport) -> dict[str, str]:
     found = {}
     for name, places in charts.groups(report.architecture).items():
         ratios = report.analytic[places] / report.numerical[places]
+        low, high = (f"{ratio:z.1f}".replace("-", "−") for ratio in (np.min(ratios), np.max(ratios)))
         if not report.wrong[places].any():
             found[name] = f"✓ All {len(places)} agree"
-            continue
-        low, high = (f"{ratio:z.1f}".replace("-", "−") for ratio in (np.min(ratios), np.max(ratios)))
-        found[name] = f"✗ Wrong: {low if low == high else f'{low} to {high}'} times the nudged slope"
+        elif low == high == "1.0":
+            found[name] = "✗ Wrong, but only slightly"
+        else:
+            found[name] = f"✗ Wrong: {low if low == high else f'{low} to {high}'} times the nudged slope"
     return found
 
 

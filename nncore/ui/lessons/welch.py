@@ -25,19 +25,19 @@ def _controls() -> st.delta_generator.DeltaGenerator:
 
 def _seed(name: str = "welch:seed", default: int = 0) -> int:
     words = "Each seed gives other random weights to start from."
-    return int(widgets.number("Seed", name, default, 0, LAST_SEED, help=words, width=130))
+    return int(widgets.number("Seed", name, default, 0, LAST_SEED, help=words, width=125))
 
 
 def _hours() -> Array:
-    sleep = st.slider("Hours of sleep", 0.0, 12.0, 8.0, 0.5, "%g", width=200)
-    study = st.slider("Hours of study", 0.0, 7.0, 3.0, 0.5, "%g", width=200)
+    sleep = st.slider("Hours of sleep", 0.0, 12.0, 8.0, 0.5, "%g", width=145)
+    study = st.slider("Hours of study", 0.0, 7.0, 3.0, 0.5, "%g", width=145)
     return np.array([[sleep, study]])
 
 
 def _one_weight() -> None:
     with _controls():
         slider = st.container(width=330)
-        index = widgets.choice("Which weight", "welch:weight", dict(enumerate(WEIGHTS)), 8, width=190)
+        index = widgets.choice("Which weight", "welch:weight", dict(enumerate(WEIGHTS)), 8, width=170)
         seed = _seed()
     start, most = welch.start(seed), charts.WEIGHT_RANGE
     began = round(float(start.parameters[index]), 2)
