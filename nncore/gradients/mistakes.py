@@ -211,7 +211,7 @@ MISTAKES = {
         _undivided_penalty,
     ),
     SCALED_BLOCK: Mistake(
-        "One block is scaled",
+        "Scaled by a constant factor",
         "The slopes for some of the weights or biases are all multiplied by one number.",
         _scaled_block,
     ),

@@ -77,8 +77,9 @@ def _of_two(reports: list[NumbersReport], problem: Problem) -> NumbersReport:
     if better.passed and not worse.diagnosis and _is_rough_numerical(worse, problem):
         return replace(better, notes=("The other column is a numerical gradient, as exact as its nudge allows.",))
     if replace(worse, numerical=better.analytic, slack=worse.slack + better.slack).passed:
-        note = "Your two columns agree, so your backprop fits your own cost. That cost or its set-up is another."
-        return replace(worse, notes=(note, *worse.notes))
+        if not (worse.diagnosis or worse.other_cost) and worse.analytic.any():
+            return replace(worse, other_cost="your own, as your two columns agree. Compare its set-up with ours")
+        return replace(worse, notes=("Your two columns agree, so your backprop fits your own cost.", *worse.notes))
     which = "first" if worse is reports[0] else "second"
     other = "right" if better.passed else f"right for {better.other_cost}" if better.other_cost else "wrong too"
     note = f"This is about the {which} of your two columns; the other is {other}."

@@ -164,6 +164,12 @@ def test_a_wrong_penalty_passes_only_as_the_lambda_that_it_is_right_for():
     assert "right for λ = 1.5. That λ was worked out" in str(nncore.check_numbers(gradients(3, "half-penalty")))
 
 
+def test_two_columns_that_agree_on_an_unknown_set_up_are_not_called_wrong():
+    other = unrolled(gradients(labels=[0, 0, 0, 1, 2]))
+    report = nncore.check_numbers(np.c_[other, other])
+    assert not report.passed and str(report).startswith("Right for another cost: your own")
+
+
 def test_two_columns_must_be_in_one_order():
     report = nncore.check_numbers(np.c_[RIGHT, unrolled(gradients(), "C")])
     assert not report.passed and "true gradient, if read as Theta1, Theta2, each row by row" in str(report)

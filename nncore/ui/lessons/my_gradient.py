@@ -111,6 +111,6 @@ def _answer() -> None:
         return
     widgets.mount("my-verdict", panels.verdict(report))
     if not report.passed:
-        with st.popover("The worst weights"):
+        with st.expander("The worst weights"):
             worst_weights.show(report, 5)
     widgets.chart("my-scatter", charts.scatter(report), 220)
