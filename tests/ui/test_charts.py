@@ -20,6 +20,11 @@ def test_tiles_are_upright():
     assert (sheet.shape, set(rows), columns.min(), columns.max()) == ((118, 118), {26}, 26, 45)
 
 
+def test_a_confusion_matrix_without_mistakes_is_pale():
+    [cells] = learning.confusion(np.diag([5, 7]), ["a", "b"])["data"]
+    assert np.max(cells["z"]) == cells["zmin"] < cells["zmax"]
+
+
 def test_every_chart_fits_plotlys_schema_and_has_axis_titles(quick):
     run = nncore.train(quick, changes="9:lambda:0")
     report, varied = nncore.check_gradient(run.model, "reshape"), {"learning-rate": "0.02,1000", "hidden": "3,4"}

@@ -1,6 +1,7 @@
 """Charts of runs."""
 
-from collections.abc import Mapping, Sequence
+import math
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from nncore.training.run import Trained
 from nncore.ui.charts import COLOURS, Figure, axis, figure, label, line, numbers, upright
 
 MOST_POINTS = 2000
+LEGEND_ROW, LEGEND_LETTERS = 20, 170  # The height of a row in pixels, and about how many letters fit in it.
 TRAINING, VALIDATION, PENALTY = 7, 2, 3  # Places in COLOURS: grey and green, as on the Draw page, and pink.
 ALONG = {"Epoch": "epoch", "Step": "step", "Seconds": "seconds"}
 MEASURES = {
@@ -72,6 +74,12 @@ def cost_and_penalty(run: Trained) -> Figure:
     return chart
 
 
+def legend_height(names: Collection[str]) -> int:
+    """In pixels, on a laptop. A chart of many runs needs this much on top of its plot."""
+    in_a_row = max(LEGEND_LETTERS // (max(map(len, names), default=0) + 8), 1)
+    return LEGEND_ROW * math.ceil(len(names) / in_a_row)
+
+
 def overlay(histories: Mapping[str, Sequence[Point]], measure: str, along: str) -> Figure:
     traces = [
         line(
@@ -83,21 +91,27 @@ def overlay(histories: Mapping[str, Sequence[Point]], measure: str, along: str) 
         )
         for index, (name, history) in enumerate(histories.items())
     ]
-    return figure(traces, axis(along), measure_axis(measure, traces), hoverlabel={"namelength": -1})
+    # On a narrow screen the legend scrolls, rather than squeeze the plot.
+    legend = {"orientation": "h", "x": 0, "y": 0, "yref": "container", "yanchor": "bottom"}
+    legend |= {"maxheight": legend_height(histories) + 3 * LEGEND_ROW}
+    return figure(traces, axis(along), measure_axis(measure, traces), legend=legend, hoverlabel={"namelength": -1})
 
 
 def confusion(counts: Array, classes: Sequence[str]) -> Figure:
     """Only the mistakes are coloured: the diagonal would drown them."""
     places, names = list(range(len(classes))), [label(name) for name in classes]
+    mistakes = np.where(np.eye(len(counts)), 0, counts)
+    most = max(int(mistakes.max()), 1)  # With no span, Plotly would give every cell the middle colour.
     trace = {
         "type": "heatmap",
-        "z": numbers(np.where(np.eye(len(counts)), 0, counts)),
+        "z": numbers(mistakes),
         "text": [[str(count or "") for count in row] for row in counts.tolist()],
         "texttemplate": "%{text}" if len(classes) <= 20 else "",
         "textfont": {"color": "#222222"},
         "colorscale": [[0, "#f4f2ee"], [1, "#e6862a"]],
         "zmin": 0,
-        "colorbar": {"title": {"text": "Mistakes"}, "thickness": 12},
+        "zmax": most,
+        "colorbar": {"title": {"text": "Mistakes"}, "thickness": 12} | ({"dtick": 1} if most < 10 else {}),
         "hovertemplate": "%{y} read as %{x}: %{text}<extra></extra>",
         "xgap": 1,
         "ygap": 1,

@@ -1,4 +1,4 @@
-"""The lower half of the Runs page: one run, looked at from several sides."""
+"""The views of the Runs page that look at one run, from several sides."""
 
 from urllib.parse import urlsplit
 
@@ -27,25 +27,13 @@ from nncore.ui.live.stations import past_station
 GALLERY = 24
 
 
-def show(run: RunItem) -> None:
-    if run.symptom:
-        widgets.notice(REMARKS[run.symptom], problem=True)
-    views = {
-        "Cost": _cost,
-        "History": _history,
-        "Mistakes": _mistakes,
-        "Layers": _layers,
-        "Scores": _scores,
-        "Export": _export,
-    }
-    widgets.tabs(views, run)
-
-
 def _examples(run: RunItem, part: Part) -> Examples:
     return examples_of(widgets.workspace().dataset(run.recipe.data), part, run.recipe, run.model.network)
 
 
 def _cost(run: RunItem) -> None:
+    if run.symptom:
+        widgets.notice(REMARKS[run.symptom], problem=True)
     left, right = st.columns(2)
     with left:
         widgets.chart("run-cost", learning.cost_and_penalty(run))
@@ -59,9 +47,10 @@ def _history(run: RunItem) -> None:
     if not points:
         widgets.notice("The past weights of this run could not be saved.")
         return
+    pad, beside = st.columns([1, 4], gap="medium") if run.model.transform.kind != "table" else (None, st.container())
     moment = len(points) - 1
     if moment:
-        moment = st.select_slider(
+        moment = beside.select_slider(
             "Moment",
             range(len(points)),
             moment,
@@ -69,15 +58,17 @@ def _history(run: RunItem) -> None:
             key=f"moment-{run.number}",
         )
     model, name = widgets.workspace().model_at(run, moment), past_station(run, moment)
-    with st.container(horizontal=True, gap="medium"):
-        if model.transform.kind != "table":
-            with st.container(width=280):
-                station.reader(name)
-        with st.container():
-            station.board(name, ["tiles"], "460px")
-            picture = pictures.tiles(model.network.layers[0].weights, model.transform.shape)[0]
-            enlarged = picture.resize((6 * picture.width, 6 * picture.height), Image.Resampling.NEAREST)
-            files.download("Grid as a picture", "weights.png", lambda: pictures.png(enlarged))
+    if model.transform.is_plane:
+        station.board(name, ["boundary", "tiles"], "380px")
+        return
+    if pad:
+        with pad:
+            station.reader(name)
+    with beside:
+        station.board(name, ["tiles"], "340px")
+        picture = pictures.tiles(model.network.layers[0].weights, model.transform.shape)[0]
+        enlarged = picture.resize((6 * picture.width, 6 * picture.height), Image.Resampling.NEAREST)
+        files.download("Grid as a picture", "weights.png", lambda: pictures.png(enlarged))
 
 
 def _mistakes(run: RunItem) -> None:
@@ -102,15 +93,15 @@ def _mistakes(run: RunItem) -> None:
         chosen &= truth is None or answers.truth == classes.index(truth)
         st.caption(f"{chosen.sum():,} validation examples, the most confident first. Click a cell to see its own.")
         rows = answers.most_confident(chosen, GALLERY)
-        captions = [
-            f"{classes[answers.truth[row]]} → {classes[answers.said[row]]} ({answers.confidence[row]:.0%})"
-            for row in rows
-        ]
+        read = [f"{classes[answers.truth[row]]} → {classes[answers.said[row]]}" for row in rows]
+        outputs = [f"{answers.confidence[row]:.2f}" for row in rows]
         if model.transform.kind == "table":
             values = answers.inputs[rows] * model.transform.scale + model.transform.mean
             names = model.transform.names
-            st.dataframe({"Answer": captions} | dict(zip(names, values.T, strict=True)), hide_index=True)
+            answer = {"True class → read as": read, "Its output": outputs}
+            st.dataframe(answer | dict(zip(names, values.T, strict=True)), hide_index=True)
         else:
+            captions = [f"{words}\noutput {output}" for words, output in zip(read, outputs, strict=True)]
             widgets.mount("gallery", panels.gallery(answers.inputs[rows], captions, model.transform))
 
 
@@ -160,3 +151,13 @@ def _export(run: RunItem) -> None:
     address = urlsplit(st.context.url or "")
     widgets.mount("share", share(f"{address.scheme}://{address.netloc}", None, run))
     st.caption("To save a chart as a picture, point at it and press the camera.")
+
+
+VIEWS = {
+    "Cost": _cost,
+    "History": _history,
+    "Mistakes": _mistakes,
+    "Layers": _layers,
+    "Scores": _scores,
+    "Export": _export,
+}

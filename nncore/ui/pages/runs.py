@@ -18,6 +18,7 @@ from nncore.ui.components.wording import run_names
 from nncore.ui.pages import inside
 
 USUALLY_PLOTTED = 8
+PLOT_HEIGHT = 340  # In pixels, with its axes but without its legend.
 
 
 def _runs(snapshot: Snapshot) -> dict[int, RunItem]:
@@ -40,33 +41,37 @@ def _curves(runs: Collection[RunItem], names: dict[int, str]) -> list[dict[str, 
 
 
 def show() -> None:
-    st.header("Runs")
     snapshot = widgets.snapshot()
     runs = _runs(snapshot)
     if not runs:
+        st.header("Runs")
         widgets.notice("Every run that you train is kept here, to compare and to look inside.")
         st.button("Train one now", on_click=attempt(widgets.train_and_watch, snapshot.settings), type="primary")
         widgets.messages()
         files.recently_deleted(Kind.RUN)
         return
-    live = any(run.state == State.RUNNING for run in runs.values())
-    st.fragment(_compare, run_every=1 if live else None)()
-    st.subheader("Inside a run")
     names = run_names(snapshot.runs)
     with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
+        st.header("Runs", width=90)
         options, newest = {number: names[number] for number in reversed(runs)}, max(runs)
-        run = runs[widgets.choice("Run", "inspected", options, newest, width=520)]
+        run = runs[widgets.choice("Run", "inspected", options, newest, width=420)]
         _actions(run)
     widgets.messages()
     with st.container(key="deleted-runs", gap="xsmall"):
         files.recently_deleted(Kind.RUN)
-    inside.show(run)
+    widgets.tabs({"Compare": _comparison, **inside.VIEWS}, run)
+
+
+def _comparison(inspected: RunItem) -> None:
+    live = any(run.state == State.RUNNING for run in _runs(widgets.snapshot()).values())
+    st.fragment(_compare, run_every=1 if live else None)()
 
 
 def _compare() -> None:
     snapshot = widgets.snapshot()
     runs, names = _runs(snapshot), run_names(snapshot.runs)
-    with st.container(horizontal=True, vertical_alignment="bottom"):
+    controls = st.container(horizontal=True, vertical_alignment="bottom")
+    with controls:
         has_classes = any(run.model.classes for run in runs.values())
         measures = {name: name for name in learning.MEASURES if has_classes or "cost" in name}
         measure = widgets.choice("Show", "measure", measures, next(iter(measures)), width=190)
@@ -77,10 +82,14 @@ def _compare() -> None:
         files.download("Table as CSV", "runs.csv", lambda: to_csv(_table(runs.values(), names, list(SETTINGS))))
         files.download("Curves as CSV", "curves.csv", lambda: to_csv(_curves(runs.values(), names)))
         st.caption("Tick rows to choose the curves; otherwise the last eight are shown. Click a heading to sort.")
-    shown = ticked or list(runs)[-USUALLY_PLOTTED:]
+    measured = [number for number, run in runs.items() if run.model.classes or "cost" in measure]
+    shown = [number for number in ticked if number in measured] if ticked else measured[-USUALLY_PLOTTED:]
     with place:  # Without the untrained start, which would squash the differences.
         histories = {names[number]: runs[number].history[1:] for number in shown}
-        widgets.chart("overlay", learning.overlay(histories, measure, along))
+        height = PLOT_HEIGHT + learning.legend_height(histories)
+        widgets.chart("overlay", learning.overlay(histories, measure, along), height)
+    if left_out := [runs[number].title for number in ticked or runs if number not in measured]:
+        controls.caption(f"A run that predicts a number has a cost but no accuracy. Left out: {', '.join(left_out)}.")
 
 
 def _tickable_table(runs: dict[int, RunItem], names: dict[int, str], ticked: list[int]) -> list[int]:
@@ -106,6 +115,7 @@ def _tickable_table(runs: dict[int, RunItem], names: dict[int, str], ticked: lis
         selection_default={"selection": {"rows": [numbers.index(number) for number in ticked]}},
         key=key,
         hide_index=True,
+        placeholder="–",
     )
     return ticked
 
