@@ -19,6 +19,7 @@ from nncore.ui.components.arithmetic import number
 
 MOST_POINTS = 400
 LABELLED_CHANGES = 4  # The latest; each has a row of its own, so that no label lies on another.
+CLEAR_FALL = 0.04  # If the accuracy on new examples has fallen this far, its peak is marked.
 MARKED_POINTS = 20  # A curve of no more than this shows each.
 
 
@@ -130,6 +131,9 @@ def curves(history: Sequence[Point], recipe: Recipe, measure: str) -> str:
     for row, (step, name, value) in enumerate(made if history else (), start=min(LABELLED_CHANGES - len(made), 0)):
         place = float(x.place(step * history[-1].epoch / max(last_step, 1)))
         marks.append(mark(place, f"{SETTINGS[name].label} {value:g}", row) if row >= 0 else mark(place, ""))
+    if measure == "accuracy" and len(both) and values["validation"].max() - values["validation"][-1] > CLEAR_FALL:
+        peak = max(history, key=lambda point: point.validation_accuracy or 0)
+        marks.append(mark(float(x.place(peak.epoch)), f"peak {peak.validation_accuracy:.1%}", LABELLED_CHANGES))
     in_words = number if measure == "cost" else "{:.1%}".format
     latest = {part: f" {in_words(each[-1])}" if len(each) else "" for part, each in values.items()}
     key = legend([("train", f"Training{latest['train']}"), ("validation", f"New (validation){latest['validation']}")])

@@ -39,7 +39,7 @@ def _penalty() -> None:
         l2 = widgets.slider("Penalty on large weights, λ", "ng:lambda", [0.3, 1, 3, 10, 30, 200], 10, width=300)
         station.take_to_draw_page(with_penalty(l2))
     sides = {"ng-free": ("No penalty", with_penalty(0)), "ng-penalty": ("With a penalty", with_penalty(l2))}
-    station.side_by_side(sides, ["tiles"], "290px")
+    station.side_by_side(sides, ["tiles"], "270px")
 
 
 def _steps() -> None:
@@ -67,12 +67,12 @@ PENALTY = Question(
     (r"e = -y \ln a - (1 - y) \ln (1 - a)", r"J = \frac1m \sum e + \frac{\lambda}{2m} \sum w^2"),
 )
 STEPS = Question(
-    "Gradient descent steps straight downhill. L-BFGS also uses its last few gradients to judge how the cost curves. "
+    "Gradient descent steps straight downhill. The method called L-BFGS also judges how the cost curves. "
     "Which has the lower cost after 50 steps?",
     ("Gradient descent", "L-BFGS", "They tie"),
     "L-BFGS",
-    "It picks the direction and the length of each step, so it needs no learning rate. But each step needs all the "
-    "digits, so large data sets are learnt by descent on small batches.",
+    "From its last few gradients it picks the direction and length of each step, so it needs no learning rate α. "
+    "But each step needs all the digits, so large data sets are learnt by descent on small batches.",
     (r"\text{descent: } w \leftarrow w - \alpha \, \frac{\partial J}{\partial w}",),
 )
 

@@ -39,13 +39,16 @@ def _peak_and_fall() -> None:
         station.take_to_draw_page(recipe)
     with st.container(key="labelled-digits", gap="xsmall"):
         _labelled_digits(recipe)
-    station.experiment("overfitting", recipe, ["accuracy", "cost"], "215px")
+    station.experiment("overfitting", recipe, ["accuracy", "cost"], "240px")
 
 
 def _beside_no_cure(name: str, title: str, recipe: Recipe, part: str = "accuracy") -> None:
     sides = {"uncured": ("No cure", UNCURED), name: (title, recipe)}
     station.side_by_side(sides, [part], "250px")
-    st.caption(f"On both sides, {100 * UNCURED.label_noise:g} % of the training labels are replaced at random.")
+    st.caption(
+        f"On both sides, {UNCURED.label_noise:.0%} of the training labels are replaced at random. "
+        "The training curve is scored against those labels."
+    )
 
 
 def _penalty() -> None:
@@ -70,7 +73,7 @@ def _more_data() -> None:
 
 
 PEAK = Question(
-    "We replace 30 % of the labels at random, and train for a long time. What does the accuracy on new digits do?",
+    "We replace 30% of the labels at random, and train for a long time. What does the accuracy on new digits do?",
     ("It keeps rising", "It rises and stays", "It rises, then falls"),
     "It rises, then falls",
     "First the network learns what the digits have in common. Then it learns the wrong labels by heart, which "
@@ -90,7 +93,7 @@ DROPOUT = Question(
     "How much of the fall does that prevent?",
     ("None of it", "Part of it", "All of it"),
     "Part of it",
-    "No neuron can rely on the others, so learning by heart is slower, but it still happens. With 80 % out, little "
+    "No neuron can rely on the others, so learning by heart is slower, but it still happens. With 80% out, little "
     "of the fall is left. If a share p sits out, the others are scaled up. New digits are read by all the neurons.",
     (r"a \to \frac{a}{1 - p} \;\text{ or }\; 0",),
 )

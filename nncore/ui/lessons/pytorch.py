@@ -50,12 +50,10 @@ def _table() -> None:
         {
             "Run": run.name,
             "True λ": f"{run.recipe.l2:.0f}",
-            "It reports (training)": f"{run.reported:.2f} %" if run.reported else "–",
+            "It reports (training)": f"{run.reported:.2f}%" if run.reported else "–",
         }
         | {
-            f"Here ({title})": f"{100 * results[run.recipe][f'{part}_accuracy']:.2f} %"
-            if run.recipe in results
-            else "–"
+            f"Here ({title})": f"{100 * results[run.recipe][f'{part}_accuracy']:.2f}%" if run.recipe in results else "–"
             for part, title in (("train", "training"), ("validation", "held out"))
         }
         for run in PYTORCH_RUNS
@@ -64,19 +62,19 @@ def _table() -> None:
 
 
 PENALTY = Question(
-    "A well-known PyTorch version of Ng's network falls from 96 % to 66 % when its penalty `lm` goes from 0 to 1. "
+    "A well-known PyTorch version of Ng's network falls from 96% to 66% when its penalty `lm` goes from 0 to 1. "
     "With batches of 250, which λ is its `lm = 1`?",
     ("λ = 1", "λ = 10", "λ = 200"),
     "λ = 200",
     "It divides the penalty by the batch size, not by all m = 5,000 digits. Its `BCELoss` also averages over the ten "
     "outputs, which shrinks the rest of the cost tenfold.",
-    (r"\lambda = \texttt{lm} \times 10 \times \frac{m}{\text{batch}}",),
+    (r"\lambda = \mathit{lm} \times 10 \times \frac{m}{\text{batch}}",),
 )
 BATCHES = Question(
-    "With batches of 300 instead of 250, it reports 74 % instead of 66 %. What do batches of 300 give if the true λ "
+    "With batches of 300 instead of 250, it reports 74% instead of 66%. What do batches of 300 give if the true λ "
     "stays at 200?",
-    ("About 66 %", "About 74 %", "About 96 %"),
-    "About 66 %",
+    ("About 66%", "About 74%", "About 96%"),
+    "About 66%",
     "The larger batch helped only because it lowered λ. A **control** is a run that changes one thing alone, and "
     "the last two rows are controls. The second shows that a true λ of 1 does next to no harm.",
 )

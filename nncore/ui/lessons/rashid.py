@@ -39,8 +39,8 @@ def _his_rule() -> None:
 ONE_PASS = Question(
     "Tariq Rashid's network has no biases, and sees each training digit just once. With 100 hidden neurons and a rate "
     "of 0.2, how many new digits will it read?",
-    ("About 50 %", "About 75 %", "About 95 %"),
-    "About 95 %",
+    ("About 50%", "About 75%", "About 95%"),
+    "About 95%",
     "It changes its weights after every digit, so one pass is tens of thousands of steps. Its cost is the squared "
     "gap between each output a and its target y.",
     (r"J = \tfrac12 \sum (a - y)^2",),
