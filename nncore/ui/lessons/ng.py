@@ -39,7 +39,7 @@ def _penalty() -> None:
         l2 = widgets.slider("Penalty on large weights, λ", "ng:lambda", [0.3, 1, 3, 10, 30, 200], 10, width=300)
         station.take_to_draw_page(with_penalty(l2))
     sides = {"ng-free": ("No penalty", with_penalty(0)), "ng-penalty": ("With a penalty", with_penalty(l2))}
-    station.side_by_side(sides, ["tiles"], "270px")
+    station.side_by_side(sides, ["tiles"], "310px")
 
 
 def _steps() -> None:

@@ -25,7 +25,7 @@ def _labelled_digits(recipe: Recipe) -> None:
     captions = [f"{label} {'✓' if label == truth else '✗'}" for label, truth in zip(given, true, strict=True)]
     widgets.mount("labelled", panels.gallery(inputs[:DIGITS_SHOWN], captions[:DIGITS_SHOWN], dataset.transform))
     st.caption(
-        f"It learns from {len(inputs):,} digits like these, and {(given != true).sum()} of their labels are wrong. "
+        f"It learns from {len(inputs):,} labelled digits, and {(given != true).sum()} of their labels are wrong (✗). "
         "The new digits that test it keep their true labels."
     )
 

@@ -59,7 +59,8 @@ def _history(run: RunItem) -> None:
         )
     model, name = widgets.workspace().model_at(run, moment), past_station(run, moment)
     if model.transform.is_plane:
-        station.board(name, ["boundary", "tiles"], "380px")
+        with st.container(width=760):  # The plane is square, so this also keeps it above the fold.
+            station.board(name, ["boundary", "tiles"], "400px")
         return
     if pad:
         with pad:
@@ -91,6 +92,9 @@ def _mistakes(run: RunItem) -> None:
             said = st.selectbox("Read as", classes, None, key=said_key, placeholder="Any other")
         chosen = answers.said != answers.truth if said is None else answers.said == classes.index(said)
         chosen &= truth is None or answers.truth == classes.index(truth)
+        if not chosen.any():
+            st.caption("No validation example is read that way. Click a cell to see its own.")
+            return
         st.caption(f"{chosen.sum():,} validation examples, the most confident first. Click a cell to see its own.")
         rows = answers.most_confident(chosen, GALLERY)
         read = [f"{classes[answers.truth[row]]} → {classes[answers.said[row]]}" for row in rows]
