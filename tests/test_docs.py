@@ -33,6 +33,6 @@ def test_links_lead_somewhere(page):
         if link.path == "/":
             assert from_link(dict(parse_qsl(link.query)))[1] == []
         elif link.netloc:
-            assert link.path[1:] in {*site.PAGES, *lessons.discover()}
+            assert link.path[1:] in {*site.PAGES, *lessons.course()}
         else:
             assert (page.parent / link.path).exists()

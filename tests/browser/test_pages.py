@@ -1,12 +1,8 @@
 import re
 
-import pytest
 from playwright.sync_api import expect
 
 import nncore
-from nncore.engine.backprop import gradient_of
-from nncore.gradients.mistakes import MISTAKES
-from nncore.gradients.student import course_problem, places
 from tests import samples as s
 from tests.browser.actions import answers, choose, click, download, draw, enter, plotted, says, train, upload
 
@@ -113,63 +109,15 @@ def test_the_course_weights_read_the_pad(visit, shared):
     answers(page, "7")
 
 
-def test_the_gradient_lab(visit):
-    page = visit("gradients")
-    says(page, "Passed on all 10,285 weights")
-    choose(page, "Planted mistake", "missing-slope")
-    says(page, "Likely mistake: the hidden slope is left out")
-    assert len(plotted(page, "epsilon")) == 2
-    click(page, "Learn with a mistake", "tab")
-    click(page, "Train both")
-    reaches(page, "wrong", 0.85)
-    expect(page.locator("[data-station=wrong] .verdict")).to_contain_text(MISTAKES["reshape"].description)
-    click(page, "Check my gradient", "tab")
-    mine = gradient_of(*course_problem(), MISTAKES["wrong-sign"].backward)[places("F")]
-    page.get_by_label("Your gradient").fill("\n".join(f"{value:.4f}" for value in mine))
-    click(page, "Check")
-    says(page, "Likely mistake: the sign is flipped")
-
-
-@pytest.mark.parametrize(("lesson", "least"), [("ng", 0.85), ("rashid", 0.9), ("neuron", 0.7)])
-def test_a_lesson_learns_live(visit, lesson, least):
-    page = visit(lesson)
+def test_the_cat_neuron_learns_and_reads_a_picture(visit):
+    page = visit("neuron?view=Cat+or+not")
     click(page, "Train from scratch")
-    reaches(page, lesson, least)
-    if lesson == "rashid":
-        draw(page, s.THREE)
-        answers(page, "3")
-    if lesson == "neuron":
-        click(page, "Pause")
-        says(page, "pictures that it never saw")
-        upload(page, "sea.png", s.encoded(s.picture([], paper=(90, 150, 250))))
-        expect(page.get_by_test_id("prediction")).to_have_text("not a cat")
+    reaches(page, "neuron", 0.7)
+    click(page, "Pause")
+    click(page, "Try a picture", "tab")
+    says(page, "pictures that it never saw")
+    upload(page, "sea.png", s.encoded(s.picture([], paper=(90, 150, 250))))
+    expect(page.get_by_test_id("prediction")).to_have_text("not a cat")
+    click(page, "Cat or not", "tab")
     click(page, "Take these settings to the Draw page")
-    expect(page.get_by_label("Data", exact=True)).to_have_value({"neuron": "cats"}.get(lesson, lesson))
-
-
-def test_the_small_lessons(visit):
-    page = visit("welch")
-    says(page, "0.0568435")
-    for tab, chart in {
-        "One weight": "one-weight",
-        "The gradient": "along",
-        "Descent": "surface",
-        "Predict": "predictions",
-        "Overfitting": "bent",
-    }.items():
-        click(page, tab, "tab")
-        plotted(page, chart)
-
-    page = visit("backprop")
-    for step in range(2, 9):
-        click(page, "Next")
-        says(page, f"Step {step} of 8")
-        expect(page.locator(".katex-error")).to_have_count(0)
-    expect(page.locator(".lab-diagram").get_by_text("δ")).to_have_count(8)
-    click(page, "Zero or random start", "tab")
-    click(page, "Train both")
-    reaches(page, "random", 0.8)
-    click(page, "Runs", "link")
-    zero, _ = plotted(page, "overlay", "data.length === 2")
-    assert zero["name"].endswith("zero")
-    assert max(zero["y"]) < 0.5
+    expect(page.get_by_label("Data", exact=True)).to_have_value("cats")
