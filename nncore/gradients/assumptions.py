@@ -18,8 +18,8 @@ from nncore.engine.backprop import gradient_of
 from nncore.engine.heads import HEADS
 from nncore.engine.network import Network
 from nncore.gradients.check import roundest
+from nncore.gradients.columns import Column
 from nncore.gradients.mistakes import signatures
-from nncore.gradients.printed import Column
 from nncore.gradients.report import RELATIVE
 from nncore.gradients.student import ARCHITECTURE, COUNT, EXAMPLES, FIRST_LAYER, Order, SetUp, course_problem
 

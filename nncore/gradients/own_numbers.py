@@ -11,8 +11,8 @@ from nncore.engine.gradcheck import numerical_gradient
 from nncore.engine.network import Network
 from nncore.gradients.assumptions import ORDERS, RECOGNISABLE, STATED_COST, Fit, fit
 from nncore.gradients.check import Problem, diagnosed, mistakes_that_fit
+from nncore.gradients.columns import Column, find_columns
 from nncore.gradients.mistakes import titles
-from nncore.gradients.printed import Column, readings
 from nncore.gradients.report import GradientReport
 from nncore.gradients.student import ARCHITECTURE, COUNT, checked_lambda, course_problem
 from nncore.gradients.verdict import verdict
@@ -34,8 +34,9 @@ def check_numbers(text: Any, l2: float | None = None) -> NumbersReport:
     Its order and set-up are worked out from the numbers, and so is λ unless `l2` gives it.
     """
     l2 = None if l2 is None else checked_lambda(l2)
-    fitted = [[(column, fit(column, l2)) for column in columns] for columns in readings(text)]
-    columns, fits = zip(*max(fitted, key=lambda pairs: max(found.score for _, found in pairs)), strict=True)
+    readings, left_out = find_columns(text)
+    fitted = [[(column, fit(column, l2)) for column in columns] for columns in readings]
+    columns, fits = zip(*max(fitted, key=_scores), strict=True)
     # Of two columns one is the student's numerical gradient. The better one shows what both should be.
     best = max(fits, key=lambda found: found.score)
     assumed = best if l2 is None else best._replace(l2=l2)
@@ -45,10 +46,16 @@ def check_numbers(text: Any, l2: float | None = None) -> NumbersReport:
     notes = (
         *report.notes,
         *_about_lambda(report, given=l2 is not None),
+        *left_out,
         _about_assumptions(assumed),
         _about_digits(report, problem),
     )
     return replace(report, notes=notes)
+
+
+def _scores(reading: list[tuple[Column, Fit]]) -> list[float]:
+    """A reading is as good as its better column. The other one breaks a tie."""
+    return sorted((found.score for _, found in reading), reverse=True)
 
 
 def _judged(column: Column, own: Fit, assumed: Fit, problem: Problem) -> NumbersReport:

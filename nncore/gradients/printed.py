@@ -1,42 +1,40 @@
-"""Reads a gradient as NumPy, Octave, MATLAB or a spreadsheet printed it, and how exact its numbers are."""
+"""Reads the matrices out of what NumPy, Octave, MATLAB or a spreadsheet printed."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
 
 import numpy as np
 
 from nncore import limits
 from nncore.engine.arrays import Array
 from nncore.errors import InputError
-from nncore.gradients.student import COUNT, FIRST_LAYER
 
-LARGEST = 1e100  # Past this, squares overflow.
-SINGLE_PRECISION = 1e-7  # How far float32 arithmetic may move a slope of the test network.
-ROUNDING = 0.55  # Of the last digit. A little over half, as a number may be rounded first and printed afterwards.
-ROUNDED_AWAY = 1e-3  # At three decimals, the first layer's weights can round to nothing but zeros.
-SCIENTIFIC_BELOW = 1e-4  # NumPy prints a smaller number with an exponent, and so with more decimals.
 FEWEST_TO_TELL = 3  # Fewer numbers than this often end in 0 by chance, and so look rounder than they are.
 
 _NUMBER = r"[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?"
-_TOKEN = re.compile(rf"(?P<word>[^\W\d]\w*)|(?P<number>{_NUMBER})|(?P<bracket>[][])|(?P<sign>[=:])")
+_TOKEN = re.compile(rf"(?P<word>[^\W\d]\w*(?:\.\w+)*)|(?P<number>{_NUMBER})|(?P<bracket>[][])|(?P<sign>[=:])")
 _CLUTTER = re.compile(
     r"\b(?:in|out) ?\[\d*\]|(?<=\w)[\[(]\d+(?:, ?\d+)?[])]"  # Out[3], grad(12)
     r"|\([1-9]\d*,(?: ?\d+)?\)|\b\d+ ?[x×] ?\d+\b"  # Shapes.
     r"|\bdtype[=:] ?[\w.]+|\blength: \d+|\bdevice='[\w:]+'|\b(?:np\.|numpy\.)?float\d+"
+    r"|\bsize\(\[[\d, ]*\]\)|\[\d+,\d+\] =|^# [a-z ]+: \d+\s*$"  # PyTorch's sizes; Octave's cells and headers.
+    r"|^ *[1-9]\d?\.(?= +[-+]?\d\.\d+(?:e[-+]\d+)?\s*$)"  # The 12. of a numbered list.
+    r"|\b(?:[ijkl]|row|col|column|layer|index) ?= ?\d+(?![\d.e])"  # i=3
+    r"|(?<![\d.-])\d+(?:\.\d+\.\d+|-\d\d-\d\d|:\d\d:\d\d)(?![\d.])",  # Versions, dates and times.
+    re.MULTILINE,
 )
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")  # A terminal's codes.
+_NUMBERED_PAIR = re.compile(r"(?<!\w)\(\d+, ((?:np\.float\d+\()?-?\d\.\d+(?:e[-+]\d+)?)\)+")  # From enumerate.
 _SCALE = re.compile(rf"({_NUMBER}) *\*|common scale factor is ({_NUMBER})")
 _COLUMNS = re.compile(r"columns? (\d+)(?: (?:through|and|to) \d+)?:?")
-_NO_SLOPE = re.compile(r"\b(?:relative|diff|difference|cost|loss|j|lambda|λ|epsilon|eps|norm|should)\b")
+# "∂J/∂w" and "finite difference" do name slopes.
+_NO_SLOPE = re.compile(
+    r"(?<!finite )\b(?:relative|diff|difference|cost|loss|j|lambda|λ|epsilon|eps|norm|should)\b(?! ?/)"
+)
+_SMALL_WITH_COMMA = re.compile(r"(?<![\d.])\d,\d{3}")
+_WITH_POINT = re.compile(r"\d\.\d")
 _DECIMAL_COMMA = re.compile(r"(?<![\d,])(\d+),(?=\d+(?![\d,]))")
-
-
-class Column(NamedTuple):
-    """One gradient, in the order in which it was given."""
-
-    values: Array
-    slack: Array  # How far rounding may have moved each value.
 
 
 @dataclass
@@ -57,59 +55,14 @@ class _Matrix:
         return np.array([_number(cell) * self.scale for row in rows for cell in row])
 
 
-def readings(given: Any) -> list[list[Column]]:
-    """The ways to read text or arrays: as one column, or as two that stand side by side or follow each other."""
-    matrices = _from_text(given) if isinstance(given, str) else _from_arrays(given)
-    values = np.concatenate(matrices)
-    if not np.isfinite(values).all():
-        raise InputError("The numbers include NaN or Inf: look for log(0) or a division by 0.")
-    if np.abs(values).max() > LARGEST:
-        raise InputError("The numbers are too large to be a gradient of the test network.")
-    sources = np.repeat(np.arange(len(matrices)), [len(matrix) for matrix in matrices])
-    if len(values) == COUNT:
-        return [[_column(values, sources)]]
-    side_by_side, in_turn = (slice(0, None, 2), slice(1, None, 2)), (slice(COUNT), slice(COUNT, None))
-    return [[_column(values[part], sources[part]) for part in parts] for parts in (side_by_side, in_turn)]
-
-
-def _from_arrays(given: Any) -> list[Array]:
-    try:
-        matrices = [
-            np.ravel(np.asarray(each, float)) for each in (given if isinstance(given, list | tuple) else [given])
-        ]
-    except (TypeError, ValueError, OverflowError):
-        raise InputError("A gradient must be text, an array of numbers or a list of such arrays.") from None
-    if not _is_whole(matrices):
-        raise _wrong_count(matrices)
-    return matrices
-
-
-def _from_text(text: str) -> list[Array]:
+def matrices_in(text: str) -> list[Array]:
+    """The numbers of each matrix, row by row, without labels, indices and remarks."""
     limits.GRADIENT_TEXT.check(len(text))
-    text = text.lower().replace("\u2212", "-")
-    if "." not in text:
+    text = _COLOUR.sub("", text).lower().replace("\u2212", "-")
+    text = _NUMBERED_PAIR.sub(r"\1", text)
+    if "." not in text or len(_SMALL_WITH_COMMA.findall(text)) > len(_WITH_POINT.findall(text)):
         text = _DECIMAL_COMMA.sub(r"\1.", text)
-    matrices = [matrix.values() for matrix in _matrices(_CLUTTER.sub(" ", text))]
-    without_lone_numbers = [matrix for matrix in matrices if len(matrix) > 1]  # Such as the cost.
-    for found in (without_lone_numbers, matrices):
-        if _is_whole(found):
-            return found
-    if re.search(r"(?<![a-z.])(?<![a-z] )(\.\.\.|…|⋮)", text):
-        raise InputError(
-            'Some numbers were left out where "..." stands. In NumPy, print(grad.tolist()) shows them all.'
-        )
-    raise _wrong_count(matrices)
-
-
-def _is_whole(matrices: list[Array]) -> bool:
-    return sum(map(len, matrices)) in (COUNT, 2 * COUNT)
-
-
-def _wrong_count(matrices: list[Array]) -> InputError:
-    count = sum(map(len, matrices))
-    found = "1 number" if count == 1 else f"{count:,} numbers"
-    advice = " Give one check at a time, and leave out any further column." if count > 2 * COUNT else ""
-    return InputError(f"Found {found}; the test network has {COUNT} weights, in one or two columns.{advice}")
+    return [matrix.values() for matrix in _matrices(_CLUTTER.sub(" ", text))]
 
 
 def _matrices(text: str) -> list[_Matrix]:
@@ -177,36 +130,3 @@ def _number(cell: str) -> float:
         size = "large" if value else "small"
         raise InputError(f"{cell[:40]} is too {size} a number for a computer to have worked out. Is it mistyped?")
     return value
-
-
-def _column(values: Array, sources: Array) -> Column:
-    """`sources` says which matrix each value came from. Each matrix, and each layer, may have its own precision."""
-    if values.any() and _on_grid(values, 0.1):
-        raise InputError("The numbers have one decimal at most, which is too few to judge. Print four or more.")
-    # Numbers that were printed one by one are taken together, apart from the tiny ones.
-    pools = np.where((values != 0) & (np.abs(values) < SCIENTIFIC_BELOW), -2, -1)
-    sources = np.where(np.bincount(sources)[sources] < FEWEST_TO_TELL, pools, sources)
-    groups = 2 * sources + (np.arange(COUNT) >= FIRST_LAYER)
-    steps, coarsest = np.zeros(COUNT), 0.0
-    for group in np.unique(groups[values != 0]):
-        steps[groups == group] = _last_digits(values[groups == group])
-        coarsest = max(coarsest, steps[groups == group].min())
-    # Zeros alone do not show how they were rounded. A -0 among them does show that they were, and not just left at 0.
-    zeros = steps == 0
-    steps[zeros] = max(coarsest, ROUNDED_AWAY) if np.signbit(values[zeros]).any() else coarsest
-    return Column(values, ROUNDING * steps + SINGLE_PRECISION)
-
-
-def _last_digits(values: Array) -> Array:
-    """What the last digit of each value is worth. Rounding keeps either some decimals or some significant digits.
-
-    The values tell this better than their text, in which zeros at the end may have been dropped or added.
-    """
-    decimals = next((count for count in range(1, 12) if _on_grid(values, 10.0**-count)), 12)
-    leading = 10.0 ** np.floor(np.log10(np.maximum(np.abs(values), 1e-30)) + SINGLE_PRECISION)
-    further = next((count for count in range(8) if _on_grid(values, leading / 10**count)), 8)
-    return np.maximum(10.0**-decimals, leading / 10**further)
-
-
-def _on_grid(values: Array, step: Array | float) -> bool:
-    return np.allclose(np.round(values / step) * step, values, rtol=SINGLE_PRECISION, atol=0)

@@ -25,7 +25,8 @@ COUNT = ARCHITECTURE.count
 FIRST_LAYER = 20  # How many of them belong to the first layer.
 EXAMPLES = 5
 
-SET_UP = """def sines(*shape):
+SET_UP = """import numpy as np
+def sines(*shape):
     n = np.arange(1, np.prod(shape) + 1)
     s = np.sin(n) / 10
     return s.reshape(shape, order="F")

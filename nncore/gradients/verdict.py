@@ -32,13 +32,21 @@ def finding(report: GradientReport, planted: bool = False) -> str:
 
 def _places(blocks: list[Block]) -> str:
     """Such as "the weights and biases of layer 1 and the biases of layer 2"."""
-    layers: dict[str, list[str]] = {}
+    layers: dict[str, list[int]] = {}
     for layer in sorted({block.layer for block in blocks}):
         kinds = " and ".join(block.kind for block in blocks if block.layer == layer)
-        layers.setdefault(kinds, []).append(str(layer))
-    return " and ".join(
-        f"the {kinds} of layer{'s' * (len(numbers) > 1)} {' and '.join(numbers)}" for kinds, numbers in layers.items()
-    )
+        layers.setdefault(kinds, []).append(layer)
+    return " and ".join(f"the {kinds} of {_layers(numbers)}" for kinds, numbers in layers.items())
+
+
+def _layers(numbers: list[int]) -> str:
+    """Such as "layer 1", "layers 1, 2 and 4" or "layers 1 to 8". The numbers rise."""
+    *others, last = numbers
+    if not others:
+        return f"layer {last}"
+    if len(others) > 1 and others == list(range(others[0], last)):
+        return f"layers {others[0]} to {last}"
+    return f"layers {', '.join(map(str, others))} and {last}"
 
 
 def _cause(report: GradientReport) -> str:

@@ -110,7 +110,8 @@ def _matrices(returned: object, shapes: Sequence[tuple[int, ...]]) -> list[Array
         what = f"one array of {_size(returned.shape)}" if isinstance(returned, np.ndarray) else repr(returned)[:40]
         raise InputError(f"{wanted}, but it returned {what}.")
     if len(returned) != 2:
-        raise InputError(f"{wanted}, but the number of things that it returned is {len(returned)}.")
+        things = "only 1 thing" if len(returned) == 1 else f"{len(returned):,} things"
+        raise InputError(f"{wanted}, but it returned {things}.")
     try:
         matrices = [np.asarray(each, float) for each in returned]
     except (TypeError, ValueError) as error:

@@ -3,6 +3,7 @@
 import io
 import json
 import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -10,7 +11,8 @@ from click.testing import CliRunner
 
 import nncore
 from nncore.cli.checking import gradcheck
-from nncore.gradients.student import SET_UP
+from nncore.gradients.report import GradientReport
+from nncore.gradients.student import ARCHITECTURE, SET_UP
 from nncore.lab.snapshot import Snapshot
 from nncore.ui.lessons.my_gradient import verdict_of
 from tests.gradients.homework import (
@@ -24,6 +26,7 @@ from tests.gradients.homework import (
 )
 
 RIGHT = unrolled(gradients())
+THETA = unrolled([sines(5, 4, "F"), sines(3, 6, "F")])
 LABELS = ["", "grad ", "Out[3]: ", "Theta1_grad =\n", "layer 2: ", "dW1 (5, 4) ", "grads['W2'] = ", "Gradient 1\n"]
 
 
@@ -113,6 +116,23 @@ def test_a_mistake_is_named(mistake, fill):
         "\n".join(f"{value:.5g}" for value in RIGHT).replace("-0", "\u22120"),
         f"numerical {RIGHT}\nbackprop {np.round(RIGHT, 4)}",
         str(np.r_[np.round(RIGHT[:20], 6), np.round(RIGHT[20:], 3)]),
+        "\n".join(f"{n}. {value:.5f}" for n, value in enumerate(RIGHT, 1)),
+        "\n".join(f"i={n // 5} j={n % 5} grad={value:.6f}" for n, value in enumerate(RIGHT)),
+        "\n".join(f"∂J/∂w {n} = {value:.6f}" for n, value in enumerate(RIGHT)),
+        "\n".join(f"finite diff: {value:.6f}, mine: {value:.6f}" for value in RIGHT),
+        "\n".join(f"numerical={value:.8f} backprop={value:.8f} diff=1.20e-11" for value in RIGHT),
+        "\n".join(f"theta={weight:.4f} grad={value:.6f}" for weight, value in zip(THETA, RIGHT, strict=True)),
+        "J = 2.1009\n" + "\n".join(f"{value:.6f}".replace(".", ",") for value in RIGHT),
+        str(list(enumerate(RIGHT))),
+        str(list(enumerate(RIGHT.tolist()))),
+        "".join(f"nudged\n{matrix}\nbackprop\n{matrix}\n" for matrix in gradients()),
+        "".join(f"0.weight torch.Size({list(matrix.shape)}) {matrix.T!r}\n" for matrix in gradients()),
+        "".join(f"  [1,{n}] =\n\n{matrix}\n" for n, matrix in enumerate(gradients(), 1)),
+        "".join(f"# type: matrix\n# rows: {len(matrix)}\n# columns: 4\n{matrix}\n" for matrix in gradients()),
+        f"X = {sines(5, 3, 'F')}\ny = [1 2 0 1 2]\ngrad = {RIGHT}",
+        f"theta = {THETA}\ngrad = {RIGHT}",
+        f"\x1b[31mOut[\x1b[1m3\x1b[0m]: \x1b[0m{RIGHT!r}",
+        f"ml-2027> python3.11 ex4.py --lam 0\nPython 3.11.4 (Jul 5 2023, 13:45:01)\n>>> grad\n{RIGHT}\nTook 0.02 s",
         "Checking Backpropagation... \n"
         + "".join(f"{value:10.4f}{value:10.4f}\n" for value in RIGHT)
         + "the relative difference will be small (less than 1e-9).\nRelative Difference: 2.3e-11\n"
@@ -125,6 +145,47 @@ def test_what_surrounds_the_numbers_is_left_out(text):
     assert (report.passed, report.l2) == (True, 0)
 
 
+@pytest.mark.parametrize(
+    "layout",
+    [
+        lambda wrong: f"numerical {RIGHT}\n" + "\n".join(f"grad[{n}] = {value}" for n, value in enumerate(wrong)),
+        lambda wrong: f"y = [1 2 0 1 2]\nnumerical {RIGHT}\nbackprop {wrong}\nTook 0.02 s",
+        lambda wrong: str(np.c_[RIGHT, wrong, RIGHT - wrong]),
+        lambda wrong: f"{RIGHT[:20]}\n{wrong[:20]}\n{RIGHT[20:]}\n{wrong[20:]}",
+        lambda wrong: str(np.c_[THETA, wrong]),
+    ],
+)
+def test_what_is_right_in_a_text_does_not_hide_a_wrong_gradient(layout):
+    assert nncore.check_numbers(layout(unrolled(gradients(0, "missing-slope")))).diagnosis == "missing-slope"
+
+
+def test_a_gradient_with_numbers_missing_is_not_taken_for_clutter():
+    with pytest.raises(nncore.InputError, match="Found 68 numbers"):
+        nncore.check_numbers(f"numerical {RIGHT}\n" + "\n".join(f"grad = {value}" for value in RIGHT[:30]))
+
+
+def test_the_verdict_says_what_was_left_out():
+    assert "the text has 6 numbers, which" in str(nncore.check_numbers(f"[1 2 0 1 2]\n{RIGHT}\nTook 0.02 s"))
+    assert "third column" in str(nncore.check_numbers(np.c_[RIGHT, RIGHT, 0 * RIGHT]))
+
+
+def test_arrays_may_be_nested():
+    w1, b1, w2, b2 = ARRANGEMENTS["W1 b1 W2 b2"](*gradients())
+    assert nncore.check_numbers({"dW1": w1, "db1": b1, "dW2": w2, "db2": b2}).passed
+    assert nncore.check_numbers(([b1, b2], [w1, w2])).passed
+
+
+@pytest.mark.parametrize(
+    ("wrong", "words"), [([0, 1, 2, 3], "layers 1 to 4"), ([0, 1, 3], "layers 1, 2 and 4"), ([1, 2], "layers 2 and 3")]
+)
+def test_many_wrong_layers_are_listed_briefly(wrong, words):
+    deep = replace(ARCHITECTURE, sizes=(2,) * 5)
+    analytic = np.ones(deep.count)
+    for layer in wrong:
+        deep.split(analytic)[layer].weights[:] = 2
+    assert f"in the weights of {words}:" in nncore.verdict(GradientReport(deep, analytic, np.ones(deep.count)))
+
+
 @pytest.mark.parametrize("name", ARRANGEMENTS)
 def test_arrays_are_exact(name):
     arrays = ARRANGEMENTS[name](*gradients(0.37))
@@ -135,7 +196,7 @@ def test_arrays_are_exact(name):
 
 
 def test_the_stated_set_up_is_the_one_that_is_assumed():
-    made = {"np": np}
+    made = {}
     exec(SET_UP, made)
     assert all(np.array_equal(made[name], sines(*made[name].shape, "F")) for name in ("Theta1", "Theta2", "X"))
     words = str(nncore.check_numbers(unrolled(gradients(1, labels=made["y"]))))

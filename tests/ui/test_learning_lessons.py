@@ -196,7 +196,7 @@ def test_each_mystery_leaves_the_evidence_that_its_clue_describes():
         assert marks["missing-slope"] == marks["reshape"] == "✗✗✓✓"
         assert (marks["penalised-bias"], marks["missing-penalty"]) == (("✓✗✓✗", "✗✓✗✓") if l2 else ("✓✓✓✓", "✓✓✓✓"))
         assert found["missing-slope"][1].startswith("✗ Wrong: 4.0 times")
-        assert " to " in found["reshape"][1]
+        assert found["reshape"][1] == "✗ Wrong, by no common factor"
         assert all(finding.startswith("✗ Wrong: 5.0 times") for finding in found["missing-mean"])
         assert all(finding.startswith("✗ Wrong: −1.0 times") for finding in found["wrong-sign"])
 

@@ -1,5 +1,6 @@
 """The view in which students check their own gradient."""
 
+import zlib
 from functools import partial
 from pathlib import Path
 
@@ -15,7 +16,10 @@ from nncore.lab.snapshot import Snapshot
 from nncore.ui.charts import gradients as charts
 from nncore.ui.components import files, panels, widgets, worst_weights
 
-TEXT, LAMBDA, REPLACED = "mine:text", "mine:lambda", "mine:replaced"  # Names of the workspace's choices.
+# Names of the workspace's choices.
+TEXT, LAMBDA = "mine:text", "mine:lambda"
+REPLACED = "mine:replaced"  # The last pasted text that had to make way.
+UPLOADED = "mine:uploaded"  # The checksum of the last file's text.
 COST = r"""\small\begin{aligned}
 J = &-\tfrac1m \textstyle\sum \big[y \ln a + (1-y) \ln(1-a)\big] \\
 &+ \tfrac{\lambda}{2m} \textstyle\sum w^2
@@ -75,8 +79,8 @@ def _ask() -> None:
         st.button("Check", type="primary")
     files.uploader("Or fill the box from a text file", "gradient", _take_file)
     widgets.messages()
-    if workspace.snapshot.choices.get(REPLACED):
-        st.button("Bring my earlier text back", on_click=widgets.attempt(_bring_back))
+    if earlier := workspace.snapshot.choices.get(REPLACED):
+        st.button("Bring my earlier text back", on_click=widgets.attempt(_bring_back, earlier))
 
 
 def _take_file(received: dict[str, Path]) -> None:
@@ -85,20 +89,34 @@ def _take_file(received: dict[str, Path]) -> None:
         with reading(name):
             limits.GRADIENT_TEXT.check(file.stat().st_size)
             text = decode(file.read_bytes())
+            if not text.strip():
+                raise InputError("The file is empty.")
         earlier = workspace.snapshot.choices.get(TEXT, "")
         replaces = earlier.strip() and earlier != text
-        if replaces and earlier != st.session_state.get("gradient-file"):  # An earlier file is still on their disk.
-            workspace.choose(REPLACED, earlier)
-        st.session_state["gradient-file"] = text
-        workspace.choose(TEXT, text)
+        _fill_box(text)
+        workspace.choose(UPLOADED, _checksum(text))
         widgets.say(f"The box now holds {name}{', in place of your earlier text' if replaces else ''}.")
 
 
-def _bring_back() -> None:
+def _bring_back(earlier: str) -> None:
     workspace = widgets.workspace()
-    if earlier := workspace.snapshot.choices.get(REPLACED):  # A second click finds none.
-        workspace.choose(TEXT, earlier)
+    if workspace.snapshot.choices.get(REPLACED) == earlier:  # A second click finds it gone.
         workspace.choose(REPLACED, None)
+        _fill_box(earlier)
+
+
+def _fill_box(text: str) -> None:
+    """What was pasted there is kept. A file's text is not, as the visitor still has the file."""
+    workspace = widgets.workspace()
+    earlier = workspace.snapshot.choices.get(TEXT, "")
+    is_from_file = _checksum(earlier) == workspace.snapshot.choices.get(UPLOADED)
+    if earlier.strip() and earlier != text and not is_from_file:
+        workspace.choose(REPLACED, earlier)
+    workspace.choose(TEXT, text)
+
+
+def _checksum(text: str) -> int:
+    return zlib.crc32(" ".join(text.split()).encode())  # A browser changes the line ends.
 
 
 def _answer() -> None:

@@ -17,6 +17,7 @@ from nncore.ui.components import widgets
 
 CHOICE = "mystery"
 LAMBDA = 3
+ALIKE = 0.25  # Factors that differ by less than this share of the largest are worth stating.
 
 # The mistakes on offer, and what gives each away.
 CLUES = {
@@ -81,6 +82,10 @@ def findings(report: GradientReport) -> dict[str, str]:
             found[name] = f"✓ All {len(places)} agree"
         elif low == high == "1.0":
             found[name] = "✗ Wrong, but only slightly"
+        elif low == high == "0.0":
+            found[name] = "✗ Wrong: all close to 0"
+        elif np.ptp(ratios) > ALIKE * np.abs(ratios).max():
+            found[name] = "✗ Wrong, by no common factor"
         else:
             found[name] = f"✗ Wrong: {low if low == high else f'{low} to {high}'} times the nudged slope"
     return found
