@@ -85,7 +85,7 @@ def test_a_gradient_that_goes_wrong_as_the_weights_grow_is_refused():
         (lambda theta, x, y: 0, "raised TypeError: .* takes 3 positional"),
         (lambda *given: None, "25×401 and 10×26 like the Thetas, but it returned None"),
         (lambda *given: np.zeros(10285), "one array of 10,285 in a row"),
-        (lambda *given: (1.0, *gradient(*given)), "things that it returned is 3"),
+        (lambda *given: (1.0, *gradient(*given)), "it returned 3 things"),
         (lambda *given: [each.T for each in gradient(*given)], "returned 401×25 and 26×10"),
         (lambda *given: ("a", "b"), "not made of numbers"),
         (lambda *given: [np.nan * each for each in gradient(*given)], "nothing was trained"),

@@ -192,7 +192,7 @@ def _own_backprop() -> None:
             "4. Upload `my-backprop.npz` under Files, then Networks. It goes on the pad, so draw a digit.\n\n"
             "The manual's page on Python, `docs/api.md`, has the details and a complete example."
         )
-        st.button("Go to Files", on_click=widgets.go, args=("files",))
+        st.link_button("Upload my network", "files?view=Networks")
 
 
 WHO_IS_FOOLED = Question(
