@@ -45,7 +45,7 @@ PRESETS = {
     ),
     "clusters": Preset(
         "Two clusters",
-        _TOY.but(data="clusters", hidden="none", optimizer="sgd", seed=4, epochs=60),
+        _TOY.but(data="clusters", hidden="none", optimizer="sgd", schedule="constant", seed=4, epochs=60),
         "Train it: one neuron draws one straight line, and here that is enough.",
     ),
     "xor": Preset(

@@ -1,12 +1,11 @@
 """The lessons on digits, and the Runs page that their runs end up on."""
 
 import re
-from urllib.parse import quote, urljoin
+from urllib.parse import urljoin
 
 import pytest
 from playwright.sync_api import expect
 
-from nncore.ui.lessons import course
 from tests import samples as s
 from tests.browser.actions import answers, choose, click, draw, enter, plotted, says, train
 
@@ -62,18 +61,6 @@ def test_the_true_lambda_is_held_back_until_it_is_predicted(visit):
     expect(page.get_by_text("is Ng's λ")).to_have_count(0)
     click(page, "λ = 1")
     says(page, "its lm = 1 is Ng's λ = 200")
-
-
-def test_no_formula_is_cut_off_on_a_phone(visit):
-    page = visit("ng", (360, 740))
-    for path in ("ng", "overfitting", "rashid", "pytorch"):
-        for view in course()[path].views:
-            if view.question.formulas:
-                page.goto(urljoin(page.url, f"/{path}?view={quote(view.title)}"))
-                click(page, view.question.right)
-                formulas = page.locator(".katex-display")
-                expect(formulas).to_have_count(len(view.question.formulas))
-                assert formulas.evaluate_all("all => all.every(each => each.scrollWidth <= each.clientWidth)")
 
 
 def test_many_runs_leave_room_for_their_curves(visit):

@@ -181,11 +181,11 @@ def test_a_taught_network_is_never_taken_for_another(visit):
 
 
 def test_a_lesson_keeps_its_controls_with_its_curves(visit):
-    page = visit("ng")
-    page.get_by_role("slider").nth(1).press("Home")
-    expect(page.locator("[data-station=ng]")).to_have_attribute("data-recipe", re.compile("epochs=10&"))
-    click(page, "Train from scratch")
-    says(page, "Run 1 finished")
+    page = visit("ng?view=Faster+steps")
+    page.get_by_role("slider").press("Home")
+    expect(page.locator("[data-station=ng-lbfgs]")).to_have_attribute("data-recipe", re.compile("epochs=10&"))
+    click(page, "Train both")
+    says(page, "Run 2 finished")
     page.reload()
     says(page, "of at most 10 ")
     click(page, "Take these settings to the Draw page")
@@ -193,11 +193,12 @@ def test_a_lesson_keeps_its_controls_with_its_curves(visit):
     expect(field(page, "Passes through the data (epochs)")).to_have_value("10")
 
     page = second_tab(page, "gradients?view=Learn+with+a+mistake")
-    choose(page, "Planted mistake", "missing-slope")
+    choose(page, "Planted mistake", "The hidden slope is left out")
     wrong = page.locator("[data-station=wrong]")
     expect(wrong).to_have_attribute("data-recipe", re.compile("missing-slope"))
     click(page, "Files", "link")
-    click(page, "Gradient lab", "link")
+    page.get_by_role("button", name="Course").click()
+    click(page, "5. Is the gradient right?", "menuitem")
     click(page, "Learn with a mistake", "tab")
     expect(wrong).to_have_attribute("data-recipe", re.compile("missing-slope"))
 
@@ -206,7 +207,7 @@ def test_welchs_settings_reach_the_draw_page_whole(visit):
     page = visit("welch?view=Overfitting")
     plotted(page, "bent")
     page.get_by_role("slider").press("End")
-    field(page, "Seed of the starting weights").fill("4")  # No Enter: the click ends the typing.
+    field(page, "Seed").fill("7")  # No Enter: the click ends the typing.
     click(page, "Take these settings to the Draw page")
     click(page, "Share")
     link = shared_link(page, "A link to these settings")

@@ -33,6 +33,7 @@ def test_the_cost_keeps_falling_once_every_point_is_right():
     costs = [point.train_cost for point in history if point.train_accuracy == 1]
     assert history[0].train_accuracy < 0.5
     assert len(costs) > 10 and (np.diff(costs) <= 0).all() and 0 < costs[-1] < 0.8 * costs[0]
+    assert costs[-1] < 0.95 * costs[-10]  # Still visibly, at the end of the chart.
 
 
 def test_cats_are_much_harder_to_tell_from_anything_than_from_ships():

@@ -12,6 +12,7 @@ import nncore
 from nncore.data.toys import TOYS
 from nncore.lab.snapshot import MAIN
 from nncore.ui.live.messages import Action, Place, Request
+from nncore.ui.live.plane import axis_ends
 from nncore.ui.live.stations import BY_HAND
 from nncore.ui.live.tab import Tab
 from nncore.ui.web.links import from_link, link_to
@@ -135,3 +136,48 @@ def test_a_visitors_own_two_columns_get_a_boundary(space):
     assert visitor.reads("answer").split()[2] == "up"
     assert all("<u>" not in part for part in visitor.parts.values())
     assert space.snapshot.station(MAIN).run == 1
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "ends"),
+    [
+        (-2.31, 2.29, ["−2.3", "2.3"]),
+        (48.84976, 48.85324, ["48.8498", "48.8532"]),
+        (1998.4, 2021.6, ["1998", "2022"]),
+        (-7.3e-8, 1.08e-6, ["−1e−07", "1.1e−06"]),
+        (-0.004, 9.7, ["0", "9.7"]),
+    ],
+)
+def test_the_ends_of_an_axis_are_short_and_differ(low, high, ends):
+    assert axis_ends(low, high) == ends
+
+
+def test_with_one_input_the_ring_sits_on_the_curve_of_the_answer(space):
+    name = add_file(space, "size,class\n" + "".join(f"{x / 10},{'abc'[x // 30]}\n" for x in range(90)))
+    ended(space, space.train(nncore.Recipe(data=name, optimizer="lbfgs", l2=0, epochs=100)))
+    visitor = Visitor(space)
+    for across, label in [(20, "a"), (50, "b"), (80, "c")]:
+        visitor.press("plane", f"{across},50")
+        assert visitor.reads("answer").split()[2] == label
+        assert float(re.search(r'class="asked".*?bottom:(.*?)%', visitor.parts["source"])[1]) > 80
+
+
+def test_the_key_says_when_classes_share_colours(space):
+    name = add_file(space, "a,b,class\n" + "".join(f"{n / 7},{n % 5 / 3},kind{n % 12}\n" for n in range(120)))
+    ended(space, space.train(nncore.Recipe(data=name, epochs=1)))
+    assert "2 more reuse these colours" in Visitor(space).reads("boundary")
+
+
+def test_one_output_neuron_is_not_called_two(space):
+    ended(space, space.train(nncore.preset("clusters")))
+    assert Visitor(space).reads("headings") == "No hidden neurons (the output's firing) 2 classes"
+
+
+def test_a_point_added_after_choosing_other_data_says_where_it_went(space):
+    ended(space, space.train(nncore.preset("clusters")))
+    space.change_setting("data", "moons")
+    visitor = Visitor(space)
+    visitor.press("adding", 1)
+    visitor.press("plane", "20,20")
+    assert space.snapshot.settings.data == "clusters"
+    assert "its settings are back" in visitor.reads("message")

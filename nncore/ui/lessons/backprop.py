@@ -79,7 +79,7 @@ PENALISED = Question(
     (r"\frac{\lambda}{2m} w^2 \quad\text{and}\quad \frac{\lambda}{m} w",),
 )
 ALIKE = Question(
-    "On the left, every weight starts at 0. Each tile shows the weights of one hidden neuron. "
+    "In the first run, every weight starts at 0. Each tile shows the weights of one hidden neuron. "
     "What will those 25 tiles look like after training?",
     ("Still blank", "All the same", "All different"),
     "All the same",

@@ -20,7 +20,7 @@ def _by_hand() -> None:
 
 
 def _learning() -> None:
-    st.markdown("Training turns the same three dials, a little at a time, always so that the neuron is less wrong.")
+    st.markdown("Training turns the same three dials, a little at a time, to make the neuron less wrong.")
     station.beside_plane("clusters", preset("clusters"), markup.part("cost", "cell", style="--height:22em"), 1.2)
 
 
@@ -67,9 +67,9 @@ STILL_FALLING = Question(
     "Soon every training point is on its own side. What does the cost do after that?",
     ("It is zero", "It keeps falling", "It rises again"),
     "It keeps falling",
-    "The cost asks for outputs of exactly 0 and 1, so the neuron grows ever surer. Here y is 1 for orange, "
-    "and J is the mean over all the points.",
-    (r"J = -\log a \quad \text{if } y = 1", r"J = -\log (1 - a) \quad \text{if } y = 0"),
+    "The cost asks for outputs of exactly 0 and 1, so the neuron grows ever surer. The cost J is the mean of "
+    "every point's error e, where y is 1 for orange and 0 for blue.",
+    (r"e = -\ln a \quad \text{if } y = 1", r"e = -\ln (1 - a) \quad \text{if } y = 0"),
 )
 HARDER = Question(
     "One neuron can tell most cats from ships. How will it do on cats against nine other kinds of picture?",

@@ -7,9 +7,10 @@ from nncore.classics import welch
 from nncore.engine.arrays import Array
 from nncore.engine.network import Network
 from nncore.gradients.check import Problem, check
+from nncore.recipes.presets import preset
 from nncore.ui.charts import learning
 from nncore.ui.charts import welch as charts
-from nncore.ui.components import panels, widgets
+from nncore.ui.components import panels, station, widgets
 from nncore.ui.components.diagram import Diagram
 from nncore.ui.components.lesson import Lesson, Question, View, has_predicted
 
@@ -131,7 +132,8 @@ def _descent() -> None:
 
 def _predict() -> None:
     with _controls():
-        hours, network = _hours(), welch.trained(seed=_seed())[0].network
+        hours, seed = _hours(), _seed()
+    network = welch.trained(seed=seed)[0].network
     examples, real = welch.students("train", 3)
     widgets.chart("predictions", charts.predictions(network, {"The three students": examples, "You": hours}), 350)
     guesses = ", ".join(f"{score:.1f}" for score in welch.scores(network, examples))
@@ -139,12 +141,14 @@ def _predict() -> None:
         f"**The trained network predicts {welch.scores(network, hours)[0]:.0f} for you.** For the three students, who "
         f"scored {', '.join(f'{score:.0f}' for score in real)}, it now says {guesses}."
     )
+    station.take_to_draw_page(preset("welch").but(seed=seed))
 
 
 def _overfitting() -> None:
     with _controls():
         l2 = widgets.slider("Penalty λ", "welch:lambda", [0.0, 1e-5, 1e-4, 4e-4, 4e-3, 4e-2], 0.0, width=300)
-        run = welch.with_fourth_example(l2, _seed("welch:overfitting-seed", 3))
+        seed = _seed("welch:overfitting-seed", 3)
+    run = welch.with_fourth_example(l2, seed)
     marks = {"Training": welch.students("train")[0], "Validation": welch.students("validation")[0]}
     left, right = st.columns(2)
     with left:
@@ -157,6 +161,7 @@ def _overfitting() -> None:
         f"validation score by at most **{welch.worst_miss(run.network, 'validation'):.1f}** "
         f"(cost {run.kept.validation_cost:.2g})."
     )
+    station.take_to_draw_page(welch.fourth_example_recipe(l2, seed))
 
 
 ONE_IS_NOT_ENOUGH = Question(

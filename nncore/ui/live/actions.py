@@ -78,9 +78,27 @@ def _click_plane(scene: Scene, action: Action) -> Outcome:
     row = scene.view.row or table_row(scene.values[0], transform)
     if action.value:
         row = plane.row_at(scene, *map(float, action.value.split(",")))
-    if scene.view.adding is not None and scene.can_add_points:
-        scene.workspace.add_point(AddedPoint(row[0], row[1], scene.view.adding + 1))
-    return viewing(scene, row=row, example=None, walk_label=None)
+    outcome = viewing(scene, row=row, example=None, walk_label=None)
+    if scene.view.adding is None or not scene.can_add_points:
+        return outcome
+    scene.workspace.add_point(AddedPoint(row[0], row[1], scene.view.adding + 1))
+    return outcome._replace(message=_settings_went_back(scene))
+
+
+def _remove_point(scene: Scene, action: Action) -> Outcome:
+    scene.workspace.remove_last_point()
+    return Outcome(message=_settings_went_back(scene))
+
+
+def _settings_went_back(scene: Scene) -> Message | None:
+    """Points belong to the data in the picture, so changing them replaces settings that were for other data."""
+    if scene.snapshot.settings.data == scene.model.recipe.data:
+        return None
+    return Message(
+        f"The picture shows the data of {scene.shown.name}, so its settings are back. "
+        "To add points to other data, train on that first.",
+        problem=True,
+    )
 
 
 ACTIONS: dict[str, Callable[[Scene, Action], Outcome | None]] = {
@@ -102,6 +120,6 @@ ACTIONS: dict[str, Callable[[Scene, Action], Outcome | None]] = {
     "forget": _forget,
     "photo": _photo,
     "plane": _click_plane,
-    "remove-point": lambda scene, action: scene.workspace.remove_last_point(),
+    "remove-point": _remove_point,
     **LOOKING,
 }

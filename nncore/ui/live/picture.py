@@ -87,13 +87,15 @@ def shapes(scene: Scene) -> str:
 def headings(scene: Scene) -> str:
     model = scene.model
     hidden, outputs = model.recipe.hidden, len(model.classes) or 1
+    neurons = model.network.architecture.sizes[-1]
     what = "shapes" if model.transform.kind != "table" else "patterns"
     if scene.stage in (Stage.GRADIENT, Stage.NUDGE):
         first = "The first layer's gradients" if len(hidden) > 1 else "Each neuron's gradient"
     elif scene.stage == Stage.BACK and hidden:
         first = "Each neuron's blame <span>(delta, δ)</span>"
     elif not hidden:
-        first = f"No hidden neurons <span>(the outputs' {'maps' if _shows_maps(scene) else 'weights'})</span>"
+        whose = "output's" if neurons == 1 else "outputs'"
+        first = f"No hidden neurons <span>(the {whose} {'firing' if _shows_maps(scene) else 'weights'})</span>"
     elif len(hidden) == 1:
         noun, verb = ("neuron", "looks") if hidden[0] == 1 else ("neurons", "look")
         detail = "(where each fires)" if _shows_maps(scene) else f"{verb} for {what}"
@@ -104,6 +106,8 @@ def headings(scene: Scene) -> str:
         second = "Errors (δ)"
     elif outputs > geometry.MOST_OUTPUTS:
         second = f"Top {geometry.MOST_OUTPUTS} of {outputs}"
+    elif neurons < outputs:  # One output neuron decides between two classes, and each class has a bar.
+        second = f"{outputs} classes"
     else:
         second = f"{outputs} {'output' if outputs == 1 else 'outputs'}"
     return f"<h2>{first}</h2><h2>{second}</h2>"

@@ -85,12 +85,12 @@ def _enlarged(values: Array) -> Array:
 
 def _up(targets: Array) -> Array:
     """The place of an output or a target, where there is only one input."""
-    return (100 * (targets + MARGIN) / (1 + 2 * MARGIN)).clip(0, 100)
+    return 100 * (targets + MARGIN) / (1 + 2 * MARGIN)
 
 
 def _curves(model: Model, bounds: Array) -> str:
     inputs = _grid(bounds, FINEST_GRID)
-    across, outputs = _places(inputs, bounds)[:, 0], class_outputs(model, inputs)
+    across, outputs = _places(inputs, bounds)[:, 0], class_outputs(model, inputs).clip(-1, 2)
     drawn = [1] if len(model.classes) == 2 else range(outputs.shape[1])
     return "".join(
         f'<g style="color:{pictures.hue(index) if model.classes else pictures.POSITIVE}">'
@@ -134,6 +134,14 @@ def _points(scene: Scene, bounds: Array) -> str:
     return html
 
 
+def axis_ends(low: float, high: float) -> list[str]:
+    """Rounded to a tenth of the axis or finer, so that they differ however far from zero they lie."""
+    if low == high:
+        return [number(low)] * 2
+    decimals = 1 - math.floor(math.log10(abs(high - low)))
+    return [f"{round(end, decimals):z.12g}".replace("-", "−") for end in (low, high)]
+
+
 def _axes(scene: Scene, bounds: Array) -> str:
     """Each axis has its name between its two ends."""
     model, transform = scene.model, scene.model.transform
@@ -143,18 +151,19 @@ def _axes(scene: Scene, bounds: Array) -> str:
         low, high = transform.target
         ends.append([low - MARGIN * (high - low), high + MARGIN * (high - low)])
         names.append("output" if model.classes else transform.label or "answer")
-    return "".join(
-        markup.row(
-            [markup.text(number(low, 2)), markup.text(name, "name"), markup.text(number(high, 2))], f"axis {way}"
-        )
-        for way, name, (low, high) in zip(("across", "up"), names, ends, strict=True)
-    )
+    html = ""
+    for way, name, (low, high) in zip(("across", "up"), names, ends, strict=True):
+        first, last = axis_ends(low, high)
+        html += markup.row([markup.text(first), markup.text(name, "name"), markup.text(last)], f"axis {way}")
+    return html
 
 
 def _asked(scene: Scene, bounds: Array) -> str:
     """A ring where the network is being asked."""
     places = _places(scene.reading.inputs[-1], bounds).clip(0, 100)
-    up = places[1] if len(places) == 2 else _up(scene.reading.outputs[-1, -1])
+    outputs = scene.reading.outputs[-1]
+    height = outputs[-1] if len(outputs) == 2 else outputs.max()  # Two classes share the second one's curve.
+    up = places[1] if len(places) == 2 else _up(height).clip(0, 100)
     return f'<i class="asked" style="left:{places[0]:.1f}%;bottom:{up:.1f}%"></i>'
 
 
@@ -180,6 +189,8 @@ def key(scene: Scene) -> str:
             f'<i class="swatch" style="color:{pictures.hue(index)}"></i>{escape(name)}'
             for index, name in enumerate(model.classes[: len(pictures.HUES)])
         ]
+        if len(model.classes) > len(pictures.HUES):
+            entries.append(f"{len(model.classes) - len(pictures.HUES):,} more reuse these colours")
     elif not model.classes and model.transform.features == 2:
         low, high = model.transform.target
         entries.append(f"{number(low)} {panels.ramp()} {number(high)}")

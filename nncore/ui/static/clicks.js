@@ -14,6 +14,8 @@ document.addEventListener("click", async ({ target }) => {
     target.textContent = "Copied";
     setTimeout(() => (target.textContent = "Copy"), 1500);
   }
+  // A lesson's next view takes the place of this one, and is read from the top.
+  if (target.closest?.('[class*="st-key-next-"] button')) document.querySelector('[data-testid="stMain"]').scrollTo(0, 0);
   // On a phone, Streamlit leaves its menu of pages open over the page that was chosen.
   if (target.closest?.('[data-testid="stSidebarNavLink"]')) {
     document.querySelector('[data-testid="stSidebarCollapseButton"] button')?.click();
