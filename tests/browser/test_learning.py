@@ -96,7 +96,7 @@ def solve(page):
     found = findings.all_inner_texts()
     wrong = tuple(place for place, finding in enumerate(found) if "✗" in finding)
     return {
-        (0, 1): "reshape" if " to " in found[1] else "missing-slope",
+        (0, 1): "reshape" if "no common factor" in found[1] else "missing-slope",
         (0, 1, 2, 3): "wrong-sign" if "−1.0" in found[3] else "missing-mean",
         (1, 3): "penalised-bias",
         (0, 2): "missing-penalty",
