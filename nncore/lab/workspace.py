@@ -105,9 +105,11 @@ class Workspace:
         untouched = self.snapshot.has_data(now.data) and now == suggested(self.dataset(now.data))
         suited = suggested(self.dataset(name)) if untouched and self.snapshot.has_data(name) else None
         with self.keeper.change() as draft:
-            before = draft.snapshot.settings
-            if name != before.data:
-                draft.snapshot = draft.snapshot.with_settings(suited or before.but(data=name, points=()))
+            snapshot, before = draft.snapshot, draft.snapshot.settings
+            if name != before.data:  # Added points belong to their data, and wait for it to be chosen again.
+                settings = (suited or before).but(data=name, points=snapshot.choices.get(f"points:{name}", ()))
+                snapshot = snapshot.choosing(f"points:{before.data}", before.texts()["points"])
+                draft.snapshot = snapshot.with_settings(settings)
 
     def add_point(self, point: AddedPoint) -> None:
         """To the data of the network on the pad, for the next run."""

@@ -46,7 +46,7 @@ REMARKS = {
     "no-hidden-layer": "More training will hardly help on new examples. "
     "A hidden layer may, since without one its boundary or fit is straight.",
     "no-hidden-layer-or-lambda": "Underfitting: it does poorly even on its training examples. "
-    "Try a hidden layer, and less λ.",
+    "Try a hidden layer and, if λ is large, less of it.",
     "too-narrow": "Underfitting: it does poorly even on its training examples. Try more hidden neurons.",
     "underfitting": "Underfitting: it does poorly even on its training examples. "
     "Try more epochs or neurons, another learning rate, or ReLU in place of sigmoids.",

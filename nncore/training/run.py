@@ -197,7 +197,7 @@ def train(
     on_point: Callable[[Run], None] | None = None,
     **settings: Any,
 ) -> Run:
-    """Trains a network, from random weights or from those of `start`, and returns the finished run.
+    """Trains a network, from scratch or from the weights of `start`, and returns the finished run.
 
     `settings` change the recipe, and `data` replaces its data. `on_point(run)` is called for each point of the curves.
     """

@@ -50,6 +50,7 @@ def test_comparing_runs(visit):
     click(page, "Train further")
     says(page, "Run 3 finished")
     click(page, "Runs", "link")
+    click(page, "Compare", "tab")
     plotted(page, "overlay", "data.length === 3")
     click(page, "Delete Run 3")
     plotted(page, "overlay", "data.length === 2")

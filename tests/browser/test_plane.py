@@ -48,5 +48,5 @@ def test_points_are_added_by_clicking_and_survive_a_reload(visit):
     train(page, 2)
     plane.click(position={"x": 0.9 * side, "y": 0.1 * side})
     click(page, "Remove the last point")
-    says(page, "Run 2 had Added points 1")
+    says(page, "Run 2 had 1 added point")
     says(page, "It agrees with nudging each of the 17 weights")

@@ -79,7 +79,7 @@ def test_added_points_are_learnt_and_travel_in_the_link(space):
     visitor.press("remove-point")
     settings = space.snapshot.settings
     assert [point.label for point in settings.points] == [other + 1] * 2
-    assert "Added points none" in visitor.reads("status")
+    assert "no added points" in visitor.reads("status")
 
     run = ended(space, space.train(settings))
     visitor.press("adding", "")
@@ -89,6 +89,8 @@ def test_added_points_are_learnt_and_travel_in_the_link(space):
     np.testing.assert_array_equal(nncore.train(from_link(query)[0]).network.parameters, run.model.network.parameters)
     space.change_setting("data", "moons")
     assert space.snapshot.settings.points == ()
+    space.change_setting("data", "clusters")
+    assert space.snapshot.settings.points == settings.points
 
 
 @pytest.mark.parametrize(

@@ -92,9 +92,10 @@ def settings_in_words(recipe: Recipe, names: Iterable[str]) -> str:
     values = {name: value_text(recipe, name) for name in names}
     if "data" in values:
         values["data"] = CHOICES["data"].get(recipe.data, recipe.data)
-    if "points" in values:
-        values["points"] = str(len(recipe.points) or "none")
-    return ", ".join(f"{SETTINGS[name].label} {value}" for name, value in values.items())
+    words = {name: f"{SETTINGS[name].label} {value}" for name, value in values.items()}
+    if "points" in words:
+        words["points"] = f"{len(recipe.points) or 'no'} added {'point' if len(recipe.points) == 1 else 'points'}"
+    return ", ".join(words.values())
 
 
 def shape_in_words(model: Model) -> str:

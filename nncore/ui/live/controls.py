@@ -95,7 +95,7 @@ def _other_settings(scene: Scene, run: RunItem) -> str:
     if not differing:
         return ""
     has = "had" if run.state.has_ended else "has"
-    return f"{run.title} {has} {settings_in_words(now, differing)}. Train from scratch to use the new settings."
+    return f"{run.title} {has} {settings_in_words(now, differing)}. Train again to use the new settings."
 
 
 @lru_cache(16)
