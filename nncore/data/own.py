@@ -8,12 +8,12 @@ from typing import TypedDict, get_args
 import numpy as np
 
 from nncore import limits
-from nncore.data.bundled import TEST, VALIDATION
 from nncore.data.dataset import Dataset, Part, assemble, natural_order, stratified_order
 from nncore.data.framing import picture_transform, picture_values
 from nncore.data.readers.cells import gaps_in
-from nncore.data.readers.contents import UNSPLIT, Contents, Hints
+from nncore.data.readers.contents import Contents, Hints
 from nncore.data.readers.labels import spelt_as
+from nncore.data.splitting import FEWEST_WRITERS, by_writer, split
 from nncore.data.targets import best_class, one_hot
 from nncore.engine.arrays import Array
 from nncore.errors import InputError
@@ -36,7 +36,8 @@ def to_dataset(contents: Contents, hints: Hints) -> Dataset:
             way_out = "" if contents.is_table else f"; to add these to the bundled ones, use drawings+{contents.name}"
             raise Untrainable(f"Training needs at least three examples and two classes{way_out}.")
         indices = _indices(labels, classes) if classes else np.zeros(len(labels), int)
-        splits = _splits(contents, indices, hints.holdout)
+        parts = split(contents, indices, hints.holdout)
+        splits = [parts.train, parts.validation, parts.test]
         transform = _transform(contents, classes, splits[0], hints)
         limits.CELLS.check(len(contents) * (transform.features + len(classes)))  # Each class is a column of targets.
         values = _one_each(contents, transform)
@@ -48,25 +49,39 @@ def to_dataset(contents: Contents, hints: Hints) -> Dataset:
             transform = replace(transform, target=(low, high if high > low else low + max(abs(low), 1)))
             targets = ((labels - low) / (transform.target[1] - low)).astype(dtype)[:, None]
         dataset = assemble(contents.name, classes, transform, values, targets, splits)
-        return replace(dataset, notes=tuple(notes_on(contents)))
+        return replace(dataset, notes=(*notes_on(contents), *parts.notes))
 
 
-def extended(base: Dataset, contents: Contents) -> Dataset:
-    """A bundled set with a file's examples added to its training part."""
+def extended(
+    base: Dataset, contents: Contents, holdout: float = Hints.holdout, only_to_validate: bool = False
+) -> Dataset:
+    """A bundled set with a file's examples added to its training part.
+
+    If the file names enough writers, some of them become the validation part instead. `only_to_validate` adds
+    nobody to training, which shows what the bundled set alone is worth on the same people.
+    """
     with reading(contents.name):
         contents, labels = labelled(contents)
         labels = spelt_as(labels, base.classes) if labels.dtype.kind == "U" else labels
         if unknown := set(labels.tolist()) - set(base.classes):
             raise InputError(f"{base.name} has no class {str(min(unknown))[:30]!r}.")
-        values = np.concatenate([base.train.values, _one_each(contents, base.transform)])
-        targets = np.concatenate([base.train.targets, one_hot(_indices(labels, base.classes), len(base.classes))])
-    added = np.arange(len(base.train.values), len(values))
-    rows = np.concatenate(
-        [base.train.rows, np.repeat(added, max(min(REPEATS, len(base.train) // 20 // len(added)), 1))]
-    )
-    splits = [rows[stratified_order(best_class(targets[rows]))], base.validation.rows, base.test.rows]
+        indices = _indices(labels, base.classes)
+        people = by_writer(contents, indices, holdout, with_test=False)
+        if only_to_validate and not people:
+            raise InputError(f"Validating on other people needs drawings by at least {FEWEST_WRITERS} writers.")
+        held = people.validation if people else np.arange(0)
+        learnt = np.arange(0) if only_to_validate else np.setdiff1d(np.arange(len(contents)), held)
+        used = np.concatenate([learnt, held])
+        values = np.concatenate([base.train.values, _one_each(contents.only(used), base.transform)])
+        targets = np.concatenate([base.train.targets, one_hot(indices[used], len(base.classes))])
+    added, held = np.split(np.arange(len(base.train.values), len(values)), [len(learnt)])
+    rows = base.train.rows
+    if len(added):
+        rows = np.concatenate([rows, np.repeat(added, max(min(REPEATS, len(rows) // 20 // len(added)), 1))])
+        rows = rows[stratified_order(best_class(targets[rows]))]
+    splits = [rows, held if people else base.validation.rows, base.test.rows]
     dataset = assemble(f"{base.name}+{contents.name}", base.classes, base.transform, values, targets, splits)
-    return replace(dataset, notes=tuple(notes_on(contents)))
+    return replace(dataset, notes=(*notes_on(contents), *(people.notes if people else ())))
 
 
 def labelled(contents: Contents) -> tuple[Contents, Array]:
@@ -135,22 +150,6 @@ def _classes(labels: Array) -> tuple[str, ...]:
 def _indices(labels: Array, classes: tuple[str, ...]) -> Array:
     present, where = np.unique(labels, return_inverse=True)
     return np.array([classes.index(label) for label in present])[where]
-
-
-def _splits(contents: Contents, indices: Array, holdout: float) -> list[Array]:
-    """Keeps the file's own validation and test rows, and takes whichever it lacks fairly from the rest."""
-    given = np.full(len(contents), UNSPLIT) if contents.split is None else contents.split
-    if (given == UNSPLIT).sum() < 3:
-        given = np.full(len(contents), UNSPLIT)
-    rest = np.flatnonzero(given == UNSPLIT)
-    rest = rest[stratified_order(indices[rest])]
-    count, held = min(max(round(holdout * len(rest)), 1), 10_000), []
-    for part in (VALIDATION, TEST):
-        rows = np.flatnonzero(given == part)
-        if not len(rows):
-            rest, rows = rest[:-count], rest[-count:]
-        held.append(rows)
-    return [rest, *held]
 
 
 def _transform(contents: Contents, classes: tuple[str, ...], train: Array, hints: Hints) -> Transform:

@@ -52,7 +52,7 @@ def dataset_named(name: str, **corrections: Any) -> Dataset:
         return bundled(name)
     if is_bundled_name(name):
         base, _, extra = name.partition("+")
-        dataset = extended(bundled(base), read_path(extra, hints))
+        dataset = extended(bundled(base), read_path(extra, hints), hints.holdout)
     else:
         dataset = to_dataset(read_path(name, hints), hints)
     tell(name, dataset.notes)

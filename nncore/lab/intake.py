@@ -5,8 +5,13 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
+from nncore.data.bundled import bundled
+from nncore.data.own import extended, to_dataset
 from nncore.data.readers.contents import Hints
+from nncore.data.readers.drawings import read_strokes
+from nncore.data.store import save_dataset
 from nncore.errors import InputError, NeedsCorrection
+from nncore.files import writing
 from nncore.lab import archive, layout, uploads
 from nncore.lab.items import LONGEST_NAME, DataItem, Kind, NetworkItem
 from nncore.lab.keeper import Keeper
@@ -60,6 +65,19 @@ class Intake:
             upload.save_as_dataset(folder, with_drawings)
             name = f"drawings+{upload.name}" if with_drawings else upload.name
             return self._keep_dataset(folder, DataItem(0, name, *layout.measure_data(folder)))
+
+    def add_drawings(self, name: str, jsonl: str, base: str, only_to_validate: bool) -> str:
+        contents = replace(read_strokes(jsonl), name=_short(name))
+        if not len(contents):
+            raise InputError("There are no drawings yet.")
+        if base:
+            dataset = extended(bundled(base), contents, only_to_validate=only_to_validate)
+        else:
+            dataset = to_dataset(contents, Hints())
+        with self._store.scratch_for_now() as folder:
+            with writing("the data set"):
+                save_dataset(dataset, folder)
+            return self._keep_dataset(folder, DataItem(0, contents.name, *layout.measure_data(folder)))
 
     def _keep_dataset(self, folder: Path, data: DataItem) -> str:
         with self._keeper.change() as draft:

@@ -105,7 +105,7 @@ def understand(upload: Upload, folder: Path) -> DataSummary:
 
 
 def add_to_drawings(upload: Upload, folder: Path) -> None:
-    dataset = extended(bundled("drawings"), upload.contents(upload.hints))
+    dataset = extended(bundled("drawings"), upload.contents(upload.hints), upload.hints.holdout)
     with writing("the data set"):
         save_dataset(dataset, folder)
 

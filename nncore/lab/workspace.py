@@ -290,6 +290,15 @@ class Workspace:
         with self._slow_work:
             return self._intake.add_dataset(with_drawings)
 
+    def add_drawings(self, name: str, jsonl: str, base: str = "", only_to_validate: bool = False) -> str:
+        """Keeps strokes that were drawn in the app as a data set, and returns its name.
+
+        `base` names a bundled set to add them to. With `only_to_validate`, that set is trained on alone, and
+        validated on the same held-out writers.
+        """
+        with self._slow_work:
+            return self._intake.add_drawings(name, jsonl, base, only_to_validate)
+
     def restore(self, file: Path, name: str) -> str:
         """Adds what a workspace file has that is not here yet, and says what that was. A bad file changes nothing."""
         with self._slow_work:

@@ -80,6 +80,7 @@ class Contents:
     drawings: Sequence[Callable[[], Drawing]] = ()
     labels: Array | None = None  # Text for classes, floats for numbers; "" or NaN where one is missing.
     split: Array | None = None
+    writers: Array | None = None  # Who drew each, as text; "" where the file does not say.
     columns: tuple[str, ...] = ()
     label_column: str | None = None
     notes: list[str] = field(default_factory=list)
@@ -101,6 +102,7 @@ class Contents:
             drawings=[self.drawings[row] for row in rows] if self.drawings else (),
             labels=None if self.labels is None else self.labels[rows],
             split=None if self.split is None else self.split[rows],
+            writers=None if self.writers is None else self.writers[rows],
         )
 
     def drawing(self, row: int) -> Drawing:

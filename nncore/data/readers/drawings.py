@@ -74,6 +74,7 @@ def plain_picture(picture: Image.Image) -> Image.Image:
 class _Line(msgspec.Struct):
     strokes: list[Any]
     label: str | int | None = None
+    writer: str | int | float | None = None
 
 
 def read_strokes(text: str) -> Contents:
@@ -84,20 +85,22 @@ def read_strokes(text: str) -> Contents:
     except msgspec.DecodeError:
         limits.ROWS.check(text.count("\n"))
         return _contents([_decode(number, line) for number, line in enumerate(text.splitlines(), 1) if line.strip()])
-    return _contents([_Line(as_strokes(line.strokes), line.label) for line in lines])
+    return _contents([_Line(as_strokes(line.strokes), line.label, line.writer) for line in lines])
 
 
 def _decode(number: int, text: str) -> _Line:
     try:
         line = msgspec.json.decode(text, type=_Line)
-        return _Line(as_strokes(line.strokes), line.label)
+        return _Line(as_strokes(line.strokes), line.label, line.writer)
     except (msgspec.DecodeError, InputError) as error:
         raise InputError(f"Line {number} is not a drawing: {str(error).rstrip('.')}.") from None
 
 
 def _contents(lines: list[_Line]) -> Contents:
     labels = [line.label for line in lines]
+    writers = ["" if line.writer is None else str(line.writer).strip()[:100] for line in lines]
     return Contents(
         drawings=[partial(list, line.strokes) for line in lines],
         labels=None if None in labels else np.array([str(label).strip()[:100] for label in labels]),
+        writers=np.array(writers) if any(writers) else None,
     )

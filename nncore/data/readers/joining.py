@@ -31,10 +31,12 @@ def joined(parts: dict[str, Contents]) -> Contents:
     labels = [part.labels for part in parts.values() if part.labels is not None]
     if first.is_table and (classes := _classes(first)):
         labels = [spelt_as(each, classes) for each in labels]
+    writers = [np.full(len(part), "") if part.writers is None else part.writers for part in parts.values()]
     return replace(
         next(iter(parts.values())),
         values=np.concatenate(values) if values else None,
         labels=np.concatenate(labels) if labels else None,
+        writers=np.concatenate(writers),
         drawings=[drawing for part in parts.values() for drawing in part.drawings],
         split=np.concatenate([np.full(len(part), arrays.split_named(name)) for name, part in parts.items()]),
         notes=[*dict.fromkeys(note for part in parts.values() for note in part.notes), *notes],

@@ -1,0 +1,75 @@
+"""Which of a file's examples are for training, which for validation, and which for the test."""
+
+import hashlib
+from collections import Counter
+from typing import NamedTuple
+
+import numpy as np
+
+from nncore.data.bundled import TEST, VALIDATION
+from nncore.data.dataset import stratified_order
+from nncore.data.readers.contents import UNSPLIT, Contents
+from nncore.engine.arrays import Array
+
+FEWEST_WRITERS = 3  # Two to learn from, and one to validate on.
+WRITERS_FOR_A_TEST = 6  # With fewer, training cannot spare anybody else.
+MOST_HELD_OUT = 10_000
+
+
+class Split(NamedTuple):
+    """Rows of the file, and what a user must know about how they were chosen."""
+
+    train: Array
+    validation: Array
+    test: Array
+    notes: tuple[str, ...] = ()
+
+
+def split(contents: Contents, labels: Array, holdout: float) -> Split:
+    """Keeps the file's own validation and test rows, and takes whichever it lacks fairly from the rest."""
+    given = np.full(len(contents), UNSPLIT) if contents.split is None else contents.split
+    if (given == UNSPLIT).sum() < 3:
+        given = np.full(len(contents), UNSPLIT)
+    if (given == UNSPLIT).all() and (people := by_writer(contents, labels, holdout)):
+        return people
+    rest = np.flatnonzero(given == UNSPLIT)
+    rest = rest[stratified_order(labels[rest])]
+    count, held = min(max(round(holdout * len(rest)), 1), MOST_HELD_OUT), []
+    for part in (VALIDATION, TEST):
+        rows = np.flatnonzero(given == part)
+        if not len(rows):
+            rest, rows = rest[:-count], rest[-count:]
+        held.append(rows)
+    return Split(rest, held[0], held[1])
+
+
+def by_writer(contents: Contents, labels: Array, holdout: float, with_test: bool = True) -> Split | None:
+    """Holds out whole people, so that a score says how a stranger is read. None if the file names too few."""
+    if contents.writers is None:
+        return None
+    writers = contents.writers
+    drawn = Counter(filter(None, writers.tolist()))
+    if len(drawn) < FEWEST_WRITERS:
+        return None
+    # This order looks random, and stays the same as more people join.
+    waiting = sorted(drawn, key=lambda name: hashlib.sha256(name.encode()).digest())
+
+    def hold_out() -> list[str]:
+        """The next people in line: enough for their share of the people, and for half their share of the drawings."""
+        held: list[str] = []
+        while len(waiting) >= FEWEST_WRITERS:
+            held.append(waiting.pop(0))
+            enough_drawings = sum(drawn[name] for name in held) >= holdout * drawn.total() / 2
+            if enough_drawings and len(held) >= round(holdout * len(drawn)):
+                break
+        return held
+
+    validating = hold_out()
+    testing = hold_out() if with_test and len(drawn) >= WRITERS_FOR_A_TEST else []
+    train = np.flatnonzero(~np.isin(writers, validating + testing))
+    note = f"Split by writer: of {len(drawn):,} people, training never sees the {len(validating):,} for validation"
+    notes = [f"{note} or the {len(testing):,} for the test." if testing else f"{note}."]
+    if nameless := len(writers) - drawn.total():
+        notes.append(f"Drawings that name no writer are used for training: {nameless:,}.")
+    validation, test = (np.flatnonzero(np.isin(writers, names)) for names in (validating, testing))
+    return Split(train[stratified_order(labels[train])], validation, test, tuple(notes))
