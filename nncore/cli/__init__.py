@@ -29,17 +29,34 @@ def digitlab(context: click.Context, home: Path | None) -> None:
 
 
 @digitlab.command()
-@click.option("--host", default="127.0.0.1", show_default=True, help="0.0.0.0 opens the app to your whole network.")
+@click.option(
+    "--host",
+    default="127.0.0.1",
+    show_default=True,
+    help="0.0.0.0 opens the app to those on your network who have its code.",
+)
 @click.option("--port", type=click.IntRange(1, 65535), help="[default: the first free one from 8501]")
+@click.option("--public-url", default="", metavar="URL", help="The address at which a proxy offers the app.")
+@click.option(
+    "--embed-in", multiple=True, metavar="SITE", help="A site that may show the app in a frame. Repeat it for more."
+)
 @click.option("--no-browser", is_flag=True, help="Do not open a browser.")
 @home_option
 @click.pass_context
-def serve(context: click.Context, host: str, port: int | None, no_browser: bool, home: Path | None) -> None:
+def serve(
+    context: click.Context,
+    host: str,
+    port: int | None,
+    public_url: str,
+    embed_in: tuple[str, ...],
+    no_browser: bool,
+    home: Path | None,
+) -> None:
     """Open the app."""
     from nncore.ui.web.launch import launch
 
     home = home or context.find_root().params["home"]  # It may also stand before `serve`.
-    launch(host, port, browser=not no_browser, home=home)
+    launch(host, port, browser=not no_browser, home=home, public_url=public_url, embed_in=embed_in)
 
 
 for command in (

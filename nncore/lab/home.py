@@ -1,6 +1,7 @@
-"""The folder in which everyone's work is kept, and the key that shows who its owner is."""
+"""The folder in which everyone's work is kept, the key that shows who its owner is, and the code that admits guests."""
 
 import hashlib
+import hmac
 import os
 import re
 import secrets
@@ -19,6 +20,8 @@ from nncore.lab.store import Store
 
 VARIABLE = "DIGITLAB_HOME"
 OWNER = "owner"  # The visitor who started the app. Guests are known by a digest of their secret.
+# Letters alone need one keyboard on a phone, and without vowels they spell nothing and look like no 0 or 1.
+CODE_LETTERS = "BCDFGHJKLMNPQRSTVWXZ"
 
 
 def is_secret(text: str) -> bool:
@@ -39,6 +42,21 @@ def _key_in(file: Path) -> str:
     return key
 
 
+def _new_code_in(file: Path) -> str:
+    code = "-".join("".join(secrets.choice(CODE_LETTERS) for _ in range(4)) for _ in range(2))
+    write_bytes(file, code.encode())
+    return code
+
+
+def _code_in(file: Path) -> str:
+    code = file.read_text("ascii", "replace").strip() if file.exists() else ""
+    return code if re.fullmatch(r"[A-Z]{4}-[A-Z]{4}", code) else _new_code_in(file)
+
+
+def _letters_of(code: str) -> bytes:
+    return "".join(filter(str.isalnum, code)).upper().encode()
+
+
 class Home:
     def __init__(self, folder: Path | None = None) -> None:
         chosen = folder or os.environ.get(VARIABLE) or platformdirs.user_data_dir("digitlab", appauthor=False)
@@ -49,7 +67,19 @@ class Home:
             private.mkdir(mode=0o700, exist_ok=True)
             with FileLock(private / "key.lock"):  # Two servers may start at once.
                 self.key = _key_in(private / "key")
+                self.code = _code_in(private / "code")
+        # What a browser gets for the code. It does not depend on the code, so a new one turns nobody out.
+        self.guest_pass = hmac.new(self.key.encode(), b"admitted", "sha256").hexdigest()
         self._workspaces = private
+
+    def new_code(self) -> str:
+        """The old one admits nobody from now on. Those who are in stay in."""
+        self.code = _new_code_in(self._workspaces / "code")
+        return self.code
+
+    def is_code(self, text: str) -> bool:
+        """Letter case, spaces and dashes do not matter."""
+        return secrets.compare_digest(_letters_of(text), _letters_of(self.code))
 
     @staticmethod
     def guest(secret: str) -> str:

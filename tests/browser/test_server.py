@@ -10,6 +10,7 @@ import pytest
 
 from benchmarks import harness
 from nncore.ui.web.guard import Guard
+from nncore.ui.web.hosting import Hosting
 from tests import samples as s
 from tests.browser.actions import answers, click, draw, says
 
@@ -60,7 +61,7 @@ def test_the_wheel_runs_by_itself_and_ctrl_c_stops_its_workers(visit, tmp_path):
 )
 def test_other_sites_never_reach_streamlit(monkeypatch, kind, host, origin, served):
     """With a stand-in for Streamlit, and no socket."""
-    monkeypatch.setattr("streamlit.get_option", lambda name: "127.0.0.1")
+    monkeypatch.setattr("nncore.ui.web.current.hosting", lambda: Hosting("127.0.0.1", 8501))
     reached = []
 
     async def streamlit(*_):
@@ -69,7 +70,7 @@ def test_other_sites_never_reach_streamlit(monkeypatch, kind, host, origin, serv
     async def nothing(*_):
         pass
 
-    scope = {"type": kind, "headers": [(b"host", host.encode()), (b"origin", origin.encode())]}
+    scope = {"type": kind, "query_string": b"", "headers": [(b"host", host.encode()), (b"origin", origin.encode())]}
     with ThreadPoolExecutor() as pool:  # Playwright has this thread's event loop.
         pool.submit(asyncio.run, Guard(streamlit)(scope, nothing, nothing)).result()
     assert bool(reached) == served

@@ -27,6 +27,8 @@ from tests.lab.helpers import ENDLESS, add_data, restore, step, wait_for, weight
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="They need POSIX signals and limits.")
 
+WORKSPACE = "/" + transfers.WORKSPACE_ADDRESS
+
 
 class Browser:
     """A cookie jar that follows redirects."""
@@ -52,7 +54,7 @@ class Browser:
 
     def work(self, space, url=None):
         """Its download, as restored into that empty workspace."""
-        restore(space, self.get(transfers.WORKSPACE_ADDRESS, url)[1])
+        restore(space, self.get(WORKSPACE, url)[1])
         return space.snapshot
 
     @contextmanager
@@ -109,7 +111,7 @@ def test_the_owners_link_opens_their_work_at_both_addresses_and_nobody_elses_doe
     visits = [(first, twin), (second, twin), (second, server.url), (wrong, None), (guest, None), (other, None)]
     found = [browser.work(open_space(str(n)), url).settings.hidden for n, (browser, url) in enumerate(visits)]
     assert found == [(7,), (7,), (7,), (25,), (8,), (25,)]
-    assert Browser(server.url).get(transfers.WORKSPACE_ADDRESS)[0] == 409
+    assert Browser(server.url).get(WORKSPACE)[0] == 409
 
 
 def test_a_download_is_for_the_visitor_to_whom_it_was_offered(tmp_path, monkeypatch):
@@ -151,10 +153,10 @@ def test_a_second_server_on_the_folder_points_to_the_first(server):
     first = as_owner(server)
     first.get("/?seed=4")
     with harness.server(home=server.home) as second:
-        status, words = as_owner(second).get(transfers.WORKSPACE_ADDRESS)
+        status, words = as_owner(second).get(WORKSPACE)
         assert (status, server.url in words.decode()) == (409, True)
-        assert as_guest(second).get(transfers.WORKSPACE_ADDRESS)[0] == 200
-    assert first.get(transfers.WORKSPACE_ADDRESS)[0] == 200
+        assert as_guest(second).get(WORKSPACE)[0] == 200
+    assert first.get(WORKSPACE)[0] == 200
 
 
 def test_the_server_takes_the_open_files_that_a_class_needs(server):

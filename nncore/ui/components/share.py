@@ -8,6 +8,7 @@ from nncore.lab.items import RunItem
 from nncore.recipes.export import recipe_python, recipe_toml
 from nncore.recipes.recipe import Recipe
 from nncore.ui.components import markup
+from nncore.ui.web import current
 from nncore.ui.web.links import link_to
 
 
@@ -22,7 +23,12 @@ def _copyable(label: str, words: str, lines: int = 1) -> str:
 
 
 def share(address: str, settings: Recipe | None, run: RunItem | None) -> str:
-    """For the run that is in view, and for the present settings where they are not those of that run."""
+    """For the run that is in view, and for the present settings where they are not those of that run.
+
+    `address` is the one by which this browser came.
+    """
+    hosting = current.hosting()
+    address = hosting.link_address(address)
     recipe = run.recipe if run else settings
     assert recipe is not None
     if run is None:
@@ -35,6 +41,10 @@ def share(address: str, settings: Recipe | None, run: RunItem | None) -> str:
     if run and settings and settings.after_changes() != recipe.after_changes():
         links.append(_copyable("A link to the settings as they are now", link_to(settings, address)))
     note = "A link holds the settings, and none of your runs, drawings or files."
+    if hosting.is_open:
+        note += " It does not hold the lab's code, so a newcomer is asked for that first."
+    else:
+        note += " It opens only on a computer that runs Digit Lab."
     if recipe.data not in BUNDLED:
         note += f" Whoever opens it needs {recipe.data} too."
     file = markup.attributes(href=f"data:application/toml,{quote(recipe_toml(recipe))}", download="recipe.toml")

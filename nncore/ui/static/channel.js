@@ -12,7 +12,7 @@ export class Channel {
   }
 
   connect() {
-    this.socket = new WebSocket(`${location.origin.replace("http", "ws")}/lab/live`);
+    this.socket = new WebSocket(new URL("../live", import.meta.url).href.replace("http", "ws"));
     this.socket.onopen = () => {
       this.busy = false;
       this.opened();

@@ -7,5 +7,5 @@ export default function ({ data, parentElement, setTriggerValue }) {
   host.tell ??= tell;
   if (!host.source) host.innerHTML = html;
   host.source = html;
-  import(`${location.origin}/lab/static/lab.js`).then((lab) => lab.mounted(host, slots, tell));
+  import(new URL("lab/static/lab.js", document.baseURI)).then((lab) => lab.mounted(host, slots, tell));
 }

@@ -11,7 +11,7 @@ export function fill(slots) {
 
 function loadPlotly() {
   return (plotly ??= new Promise((resolve) => {
-    const script = Object.assign(document.createElement("script"), { src: "/lab/plotly.js" });
+    const script = Object.assign(document.createElement("script"), { src: "lab/plotly.js" });
     script.onload = () => resolve(window.Plotly);
     script.onerror = () => (plotly = null);
     document.head.append(script);

@@ -32,8 +32,8 @@ class Upload extends HTMLElement {
         status.textContent = `Sending ${file.name}…`;
         const query = new URLSearchParams({ size: file.size, ...(this.hasAttribute("workspace") && { workspace: 1 }) });
         // Asked first, because a browser does not read an answer that comes before it has sent the whole file.
-        await put(`/lab/upload?${query}&ask`);
-        received.push([file.name, await put(`/lab/upload?${query}`, file)]);
+        await put(`lab/upload?${query}&ask`);
+        received.push([file.name, await put(`lab/upload?${query}`, file)]);
       }
       status.textContent = "";
     } catch (error) {

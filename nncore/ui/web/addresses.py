@@ -5,12 +5,14 @@ import secrets
 import time
 
 TOKEN = "token"  # In the owner's link.
+CODE = "code"  # In a guest's link.
+EVERYWHERE = ("0.0.0.0", "::")  # To listen there is to listen at every address of this machine.
 
 _single_use: dict[str, float] = {}  # Tokens, and when each expires.
 
 
 def single_use_token() -> str:
-    """For opening the browser: other users of the machine can read a command's arguments, so the key stays out."""
+    """Stands in for the key where others might see it: in the command that opens the browser, or in a redirect."""
     token = secrets.token_urlsafe(32)
     _single_use[token] = time.monotonic() + 120
     return token
@@ -30,5 +32,5 @@ def is_loopback(host: str | None) -> bool:
 
 def address_of(host: str, port: int) -> str:
     """Where a browser on this machine reaches the server."""
-    shown = "localhost" if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
+    shown = "localhost" if host in EVERYWHERE else f"[{host}]" if ":" in host else host
     return f"http://{shown}:{port}"

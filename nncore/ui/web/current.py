@@ -3,10 +3,14 @@
 import hashlib
 import secrets
 from collections.abc import Mapping
+from functools import cache
+
+import streamlit as st
 
 from nncore.errors import InputError
 from nncore.lab.home import OWNER, Home, is_secret
 from nncore.lab.lab import Lab
+from nncore.ui.web.hosting import Hosting
 
 GUEST_COOKIE = "digitlab"
 
@@ -24,6 +28,11 @@ def lab() -> Lab:
     return _lab
 
 
+@cache
+def hosting() -> Hosting:
+    return Hosting.from_environment(st.get_option("server.address") or "0.0.0.0", st.get_option("server.port"))
+
+
 def owner_cookie(home: Home) -> str:
     """Browsers share cookies between ports, so labs with different folders need different names."""
     return "digitlab-" + hashlib.sha256(home.key.encode()).hexdigest()[:8]
@@ -31,6 +40,20 @@ def owner_cookie(home: Home) -> str:
 
 def is_key(text: str, home: Home) -> bool:
     return secrets.compare_digest(text.encode(), home.key.encode())
+
+
+def pass_cookie(home: Home) -> str:
+    return owner_cookie(home) + "-pass"
+
+
+def has_pass(cookies: Mapping[str, str], home: Home) -> bool:
+    return secrets.compare_digest(cookies.get(pass_cookie(home), "").encode(), home.guest_pass.encode())
+
+
+def is_admitted(cookies: Mapping[str, str]) -> bool:
+    """Whether this browser has given the lab's code, or is the owner's."""
+    home = lab().home
+    return has_pass(cookies, home) or is_key(cookies.get(owner_cookie(home), ""), home)
 
 
 def guest_secret(cookies: Mapping[str, str]) -> str | None:

@@ -7,13 +7,15 @@ import socket
 import threading
 import tomllib
 import webbrowser
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from nncore.data.bundled import HOME
 from nncore.errors import InputError
 from nncore.lab.home import VARIABLE, Home
-from nncore.ui.web.addresses import TOKEN, address_of, is_loopback, single_use_token
+from nncore.ui.web.addresses import TOKEN, single_use_token
+from nncore.ui.web.hosting import EMBED_IN, PUBLIC_URL, Hosting
 
 FIRST_PORT = 8501
 
@@ -39,13 +41,25 @@ def _flattened(table: dict[str, Any], prefix: str = "") -> dict[str, Any]:
     return options
 
 
-def launch(host: str, port: int | None, browser: bool, home: Path | None = None) -> None:
+def launch(
+    host: str,
+    port: int | None,
+    browser: bool,
+    home: Path | None = None,
+    public_url: str = "",
+    embed_in: Sequence[str] = (),
+) -> None:
     """`home` is the folder in which work is kept, if not the usual one."""
     os.environ[VARIABLE] = str(Home(home).folder)  # A folder that cannot be used is refused here, with a sentence.
     listener = _listen(host, port)
     port = listener.getsockname()[1]
+    if public_url:
+        os.environ[PUBLIC_URL] = public_url
+    if embed_in:
+        os.environ[EMBED_IN] = " ".join(embed_in)
+    hosting = Hosting.from_environment(host, port)
     if browser:  # Its request waits on the socket, so the browser starts up while the server does.
-        url = f"{address_of(host, port)}/?{TOKEN}={single_use_token()}"
+        url = f"{hosting.owners_address}/?{TOKEN}={single_use_token()}"
         threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
 
     import uvicorn
@@ -56,10 +70,6 @@ def launch(host: str, port: int | None, browser: bool, home: Path | None = None)
     load_config_options(options | {"server.address": host, "server.port": port})
     app = runpy.run_path(str(HOME / "app.py"))["app"]
 
-    if not is_loopback(host):
-        print(
-            f"The app is open, without a password, to everyone who can reach port {port} of this machine.", flush=True
-        )
     config = uvicorn.Config(
         app,
         log_level="warning",

@@ -12,12 +12,11 @@ from collections.abc import AsyncIterator
 from functools import cache
 from pathlib import Path
 
-import streamlit as st
 from joblib import cpu_count
 from starlette.middleware import Middleware
 from starlette.requests import Request
 from starlette.responses import Response
-from starlette.routing import Mount, Route, WebSocketRoute
+from starlette.routing import Route, WebSocketRoute
 from starlette.staticfiles import StaticFiles
 from threadpoolctl import threadpool_limits
 
@@ -26,11 +25,14 @@ from nncore.lab.home import Home
 from nncore.lab.lab import Lab
 from nncore.ui.components.widgets import STATIC
 from nncore.ui.web import current, sockets, transfers
-from nncore.ui.web.addresses import TOKEN, address_of
+from nncore.ui.web.addresses import CODE, TOKEN
 from nncore.ui.web.guard import Guard
+from nncore.ui.web.hosting import Hosting
 
 OPEN_FILES = 8192
 MOST_WORKERS = 8  # Each holds its own copy of the data.
+
+_static_files = StaticFiles(directory=STATIC)
 
 
 @cache
@@ -44,6 +46,10 @@ def _plotly() -> bytes:
 def plotly_js(request: Request) -> Response:
     headers = {"content-encoding": "gzip", "cache-control": "max-age=86400"}
     return Response(_plotly(), headers=headers, media_type="text/javascript")
+
+
+async def static_file(request: Request) -> Response:
+    return await _static_files.get_response(request.path_params["name"], request.scope)
 
 
 def _warm_up() -> None:
@@ -73,17 +79,29 @@ def _stop_properly_on_hangup() -> None:
         signal.signal(signal.SIGHUP, lambda *_: signal.raise_signal(signal.SIGTERM))
 
 
+def _welcome(hosting: Hosting, home: Home) -> str:
+    lines = [
+        f"Digit Lab is at {hosting.owners_address}/?{TOKEN}={home.key}  (Ctrl-C stops it)",
+        f"That link opens your own work, which is kept in {home.folder}. Keep it to yourself.",
+    ]
+    if addresses := hosting.addresses():
+        lines.append(f"Others need the code {home.code}, or this link: {addresses[0]}/?{CODE}={home.code}")
+        lines += [f"If they cannot reach that address, try {other}" for other in addresses[1:]]
+    elif hosting.is_open:
+        lines.append(f"This machine is on no network now. Once it is, others need the code {home.code}.")
+    return "\n".join(lines)
+
+
 @contextlib.asynccontextmanager
 async def lifespan(app: object) -> AsyncIterator[None]:
     _allow_many_sockets()
     _stop_properly_on_hangup()
     threadpool_limits(1)  # The other cores are the workers'.
     threading.Thread(target=_warm_up, name="warm-up", daemon=True).start()
-    address = address_of(st.get_option("server.address") or "localhost", st.get_option("server.port"))
-    lab = Lab(Home(), min(cpu_count(), MOST_WORKERS), address)
+    hosting = current.hosting()
+    lab = Lab(Home(), min(cpu_count(), MOST_WORKERS), hosting.owners_address)
     current.set_lab(lab)
-    print(f"Digit Lab is at {address}/?{TOKEN}={lab.home.key}  (Ctrl-C stops it)")
-    print(f"That link opens your own work, which is kept in {lab.home.folder}. Keep it to yourself.", flush=True)
+    print(_welcome(hosting, lab.home), flush=True)
     try:
         yield
     finally:
@@ -95,8 +113,8 @@ ROUTES = [
     WebSocketRoute("/lab/live", sockets.live),
     Route("/lab/upload", transfers.upload, methods=["PUT"]),
     Route("/lab/download/{token}", transfers.download),
-    Route(transfers.WORKSPACE_ADDRESS, transfers.download_workspace),
+    Route(f"/{transfers.WORKSPACE_ADDRESS}", transfers.download_workspace),
     Route("/lab/plotly.js", plotly_js),
-    Mount("/lab/static", StaticFiles(directory=STATIC)),
+    Route("/lab/static/{name}", static_file),
 ]
-MIDDLEWARE = [Middleware(Guard)]
+MIDDLEWARE = [Middleware(Guard, ROUTES)]

@@ -19,7 +19,7 @@ from nncore.lab.store import RECEIVED
 from nncore.ui.web import current
 
 STALLED = 30  # Seconds without a byte, after which an upload is given up.
-WORKSPACE_ADDRESS = "/lab/workspace.zip"
+WORKSPACE_ADDRESS = "lab/workspace.zip"  # Relative to any page, so that it holds under a path prefix.
 
 
 @dataclass(eq=False)
@@ -36,7 +36,7 @@ class Offer:
 
     @property
     def address(self) -> str:
-        return f"/lab/download/{self.token}"
+        return f"lab/download/{self.token}"
 
 
 _offers: WeakValueDictionary[str, Offer] = WeakValueDictionary()
