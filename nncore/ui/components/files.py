@@ -55,6 +55,23 @@ def download(label: str, name: str, content: Callable[[], str | bytes], primary:
     link_button(label, offer.address, primary)
 
 
+def download_after_typing(label: str, key: str, make: Callable[[], tuple[str, str]]) -> None:
+    """For a file of what is typed beside it. `make` gives its name and its content.
+
+    The click may be what ends the typing, and a plain link would fetch the file before that text has arrived.
+    """
+    state, asked, made = st.session_state, f"asked-{key}", f"made-{key}"
+    st.button(label, f"make-{key}", on_click=lambda: state.update({asked: True}), type="primary")
+    if state.get(asked):  # It outlasts a run of the script that is cut short.
+        with st.spinner("Making the file…"), widgets.problems_shown():
+            name, content = make()
+            state[made] = Offer(widgets.visitor(), name, lambda: content)
+        state[asked] = False
+    address = state[made].address if made in state else None
+    with st.container(key=f"unseen-{key}"):
+        widgets.mount(f"download-{key}", f"<lab-download {markup.attributes(address=address)}></lab-download>")
+
+
 def model_downloads(model: Model, stem: str) -> None:
     formats = [("ONNX", "onnx", to_onnx, why_not_onnx(model)), ("Octave (.mat)", "mat", to_mat, why_not_mat(model))]
     with st.container(horizontal=True):

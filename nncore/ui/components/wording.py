@@ -3,11 +3,13 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
+from statistics import fmean
 
 from nncore.data.toys import TOYS
-from nncore.lab.items import RunItem
+from nncore.lab.items import RunItem, SweepItem
 from nncore.models.model import Model
 from nncore.recipes.recipe import SETTINGS, Recipe
+from nncore.training.sweep import Choice
 
 FEW_SETTINGS = 2  # As many as fit in a run's name on a phone.
 
@@ -104,6 +106,23 @@ def shape_in_words(model: Model) -> str:
     given = "inputs" if model.transform.kind == "table" else "pixels" if len(model.transform.shape) == 2 else "values"
     middle = f"{' + '.join(map(str, hidden))} hidden neurons, " if hidden else ""
     return f"{inputs:,} {given}, {middle}{outputs} {'output' if outputs == 1 else 'outputs'}"
+
+
+def sweep_name(sweep: SweepItem) -> str:
+    return f"{sweep.title}: {', '.join(SETTINGS[name].label for name in sweep.varied)}"
+
+
+def score_text(score: float, measure: str) -> str:
+    return format(score, ".2%" if measure == "accuracy" else ".4g")
+
+
+def score_in_words(choice: Choice, part: str) -> str:
+    """How one combination of a sweep did on that part of the data."""
+    if not (scores := choice.scores(part)):
+        return f"This data has no {part} examples."
+    mean, low, high = (score_text(each(scores), choice.measure) for each in (fmean, min, max))
+    spread = f" (mean of {len(scores)} seeds, from {low} to {high})" if len(scores) > 1 else ""
+    return f"{part.title()} {choice.measure} {mean}{spread}."
 
 
 def run_names(runs: Mapping[int, RunItem]) -> dict[int, str]:

@@ -167,16 +167,31 @@ def _asked(scene: Scene, bounds: Array) -> str:
     return f'<i class="asked" style="left:{places[0]:.1f}%;bottom:{up:.1f}%"></i>'
 
 
-def plane(scene: Scene) -> str:
-    """A click on it moves the ring, or adds a point."""
-    model, bounds = scene.pictured, window(scene)
+def _picture(scene: Scene, bounds: Array) -> tuple[str, str]:
+    """Its HTML, and what it shows in words."""
+    model = scene.pictured
     if model.transform.features == 1:
         words, background, curves = "The network's curve through the examples", "", _curves(model, bounds)
     else:
         words, curves = "The examples, on the network's answer for every place", ""
         background = markup.image(_background(model, bounds), "")
     drawing = f'<svg viewBox="0 0 100 100" preserveAspectRatio="none">{_points(scene, bounds)}{curves}</svg>'
-    content = background + drawing + _asked(scene, bounds)
+    return background + drawing, words
+
+
+def still(scene: Scene) -> str:
+    """For paper."""
+    bounds = window(scene)
+    picture, words = _picture(scene, bounds)
+    area = f'<div class="area" role="img" aria-label="{words}">{picture}</div>'
+    return f'<div class="plane">{area}{_axes(scene, bounds)}</div>'
+
+
+def plane(scene: Scene) -> str:
+    """A click on it moves the ring, or adds a point."""
+    bounds = window(scene)
+    picture, words = _picture(scene, bounds)
+    content = picture + _asked(scene, bounds)
     area = f'<button class="area repeats" data-action="plane" data-place aria-label="{words}">{content}</button>'
     return f'<div class="plane no-pad">{area}{_axes(scene, bounds)}</div>'
 

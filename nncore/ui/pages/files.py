@@ -1,4 +1,4 @@
-"""Your own data, networks in and out, and the whole workspace."""
+"""Your own data, networks in and out, the whole workspace, and the file to hand in."""
 
 from collections.abc import Sized
 from pathlib import Path
@@ -12,14 +12,14 @@ from nncore.models.formats.students import CHOICES, Conventions
 from nncore.ui.components import files, panels, widgets
 from nncore.ui.components.widgets import attempt
 from nncore.ui.components.wording import shape_in_words
-from nncore.ui.pages import own_data
+from nncore.ui.pages import hand_in, own_data
 from nncore.ui.web.transfers import WORKSPACE_ADDRESS
 
 
 def show() -> None:
     st.header("Files")
     widgets.messages()
-    widgets.tabs({"Data": own_data.show, "Networks": _networks, "Workspace": _workspace})
+    widgets.tabs({"Data": own_data.show, "Networks": _networks, "Workspace": _workspace, "Hand in": hand_in.show})
 
 
 _CONVENTIONS = {

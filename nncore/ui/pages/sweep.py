@@ -19,7 +19,7 @@ from nncore.training.states import State
 from nncore.ui.charts import sweeps as charts
 from nncore.ui.components import files, markup, station, widgets
 from nncore.ui.components.sweeps import progress
-from nncore.ui.components.wording import settings_in_words
+from nncore.ui.components.wording import score_in_words, settings_in_words, sweep_name
 
 SUGGESTED = {
     "learning-rate": "0.003, 0.03, 0.3",
@@ -39,10 +39,7 @@ def show() -> None:
     with results:
         widgets.messages()
         if snapshot.sweeps:
-            titles = {
-                number: f"{each.title}: {', '.join(SETTINGS[name].label for name in each.varied)}"
-                for number, each in reversed(list(snapshot.sweeps.items()))
-            }
+            titles = {number: sweep_name(each) for number, each in reversed(list(snapshot.sweeps.items()))}
             number = widgets.choice("Sweep", "sweep", titles, max(titles), label_visibility="collapsed")
             st.fragment(_results, run_every=1 if snapshot.sweeps[number].state == State.RUNNING else None)(number)
         else:
@@ -142,21 +139,12 @@ def _scores(sweep: SweepItem, found: list[sweeps.Choice]) -> None:
 
 
 def _best(choice: sweeps.Choice, sweep: SweepItem) -> None:
-    style = ".2%" if choice.measure == "accuracy" else ".4g"
-
-    def said(part: str) -> str:
-        if not (scores := choice.scores(part)):
-            return f"This data has no {part} examples."
-        spread = f" (mean of {len(scores)} seeds, from {min(scores):{style}} to {max(scores):{style}})"
-        spread = spread if len(scores) > 1 else ""
-        return f"{part.title()} {choice.measure} {np.mean(scores):{style}}{spread}."
-
     best = "Best" if sweep.state == State.FINISHED else "Best so far"
-    widgets.notice(f"{best}: {settings_in_words(choice.recipe, sweep.varied)}. {said('validation')}")
+    widgets.notice(f"{best}: {settings_in_words(choice.recipe, sweep.varied)}. {score_in_words(choice, 'validation')}")
     with st.container(horizontal=True):
         words = "Make these your settings, and train them on the Draw page."
         widgets.button("Adopt it", partial(widgets.train_and_watch, choice.recipe), type="primary", help=words)
         if st.button("Show the test score"):
             st.session_state["tested"] = sweep.number, choice.recipe
     if st.session_state.get("tested") == (sweep.number, choice.recipe):
-        widgets.notice(said("test"))
+        widgets.notice(score_in_words(choice, "test"))

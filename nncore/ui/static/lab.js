@@ -1,5 +1,6 @@
 // Entry point of the glue: it defines the custom elements, and takes what Streamlit's script has drawn.
 import "./clicks.js";
+import "./forms.js";
 import { pageMounted } from "./live.js";
 import { morph } from "./morph.js";
 import "./pad.js";
