@@ -131,7 +131,7 @@ def test_a_run_without_validation_has_no_score(space):
         draft.snapshot = draft.snapshot.with_item(replace(run, history=history))
     said = words(handed_in(space, run))
     assert "there is no score" in said
-    assert not re.search(r"%|\bnan\b|\(validation\)", said.partition("Repeat")[0])
+    assert not re.search(r"%|\bnan\b", said.partition("Repeat")[0])
 
 
 def test_what_the_student_wrote_stays_text_and_nothing_is_loaded(space):

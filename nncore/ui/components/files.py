@@ -1,5 +1,6 @@
 """Widgets for files in and out, and for deleting what a workspace holds."""
 
+import re
 import shutil
 import string
 from collections.abc import Callable
@@ -85,6 +86,7 @@ def model_downloads(model: Model, stem: str) -> None:
 
 def plain(words: str) -> str:
     """For a button's label, which Streamlit reads as Markdown."""
+    words = re.sub(r"(?=://|@)|(?<=www)", "\N{WORD JOINER}", words)  # Even an escaped address would become a link.
     return "".join(f"\\{character}" if character in string.punctuation else character for character in words)
 
 

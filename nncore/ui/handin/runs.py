@@ -86,7 +86,7 @@ def _tiles(model: Model) -> str:
     if picture.mode == "P":  # Blue and orange would print as the same grey.
         picture.putpalette(np.repeat(np.arange(256, dtype=np.uint8), 3).tobytes())
     neurons = "hidden neurons" if model.recipe.hidden else "outputs"
-    key = f"{min(len(weights), MOST_TILES)} of {len(weights)} {neurons}; dark is −, light is +"
+    key = f"{min(len(weights), MOST_TILES)} of {len(weights)} {neurons}. Dark is negative."
     return markup.image(picture, "A tile of weights for each neuron", class_="tiles") + markup.row(
         [markup.text(key)], "plane-key"
     )

@@ -37,7 +37,7 @@ def sweep_section(sweep: SweepItem, address: str, test: bool) -> Section:
     if sweep.state != State.FINISHED:
         section.cautions.insert(0, f"Unfinished: {sweep.state} after {len(sweep.done)} of {len(sweep.recipes)} runs.")
     found = choices(sweep.cells)
-    section.table = [_row(choice, sweep.varied) for choice in found]
+    section.table = _table(found, sweep.varied)
 
     if not all(choice.scores() for choice in found):
         section.cautions.append(NO_VALIDATION)
@@ -65,18 +65,25 @@ def _levels(sweep: SweepItem, name: str) -> list[object]:
     return list(dict.fromkeys(recipe[name] for recipe in sweep.recipes))
 
 
+def _table(found: Sequence[Choice], varied: Sequence[str]) -> list[dict[str, str]]:
+    """Without any column that is blank all the way down."""
+    rows = [_row(choice, varied) for choice in found]
+    filled = {heading for row in rows for heading, cell in row.items() if cell}
+    return [{heading: cell or "–" for heading, cell in row.items() if heading in filled} for row in rows]
+
+
 def _row(choice: Choice, varied: Sequence[str]) -> dict[str, str]:
     row = {SETTINGS[name].label: setting_text(choice.recipe, name) for name in varied}
     row["Runs"] = str(len(choice.cells))
     scores = choice.scores()
     if choice.went_wrong or not scores:
-        figures = ["–", str(choice.went_wrong or "–"), "–"]
+        figures = ["", str(choice.went_wrong or ""), ""]
     else:
         training, mean, low, high = (
             score_text(value, choice.measure)
             for value in (float(np.mean(choice.scores("train"))), float(np.mean(scores)), min(scores), max(scores))
         )
-        figures = [training, mean, f"{low} to {high}" if len(scores) > 1 else "–"]
+        figures = [training, mean, f"{low} to {high}" if len(scores) > 1 else ""]
     headings = [f"Training {choice.measure}", f"Validation {choice.measure}", "Its range over seeds"]
     return row | dict(zip(headings, figures, strict=True))
 

@@ -116,7 +116,8 @@ def _dots(model: Model, inputs: Array, targets: Array, bounds: Array, kind: str)
         else:
             colour = pictures.signed_colour(2 * group / (NUMBER_COLOURS - 1) - 1 if inputs.shape[1] == 2 else -1)
             shape = "outlined"
-        path = "".join(f"M{across:.1f} {100 - up:.1f}h0" for across, up in places[groups == group].tolist())
+        # A PDF leaves out a square dot of no length at all.
+        path = "".join(f"M{across:.1f} {100 - up:.1f}h0.01" for across, up in places[groups == group].tolist())
         html += f'<g class="{kind} {shape}" style="color:{colour}"><path class="rim" d="{path}"/><path d="{path}"/></g>'
     return html
 

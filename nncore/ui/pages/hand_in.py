@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from functools import partial
 from typing import Any
-from urllib.parse import urlsplit
 
 import streamlit as st
 
@@ -13,6 +12,7 @@ from nncore.ui.components.wording import run_names, sweep_name
 from nncore.ui.handin import form
 from nncore.ui.handin.document import document, file_name
 from nncore.ui.lessons.my_gradient import verdict_of
+from nncore.ui.web import current
 
 ROWS_IN_VIEW, LIST_HEIGHT = 6, 220  # A longer list scrolls, within so many pixels.
 
@@ -29,9 +29,8 @@ def show() -> None:
 
 def _file() -> tuple[str, str]:
     workspace = widgets.workspace()
-    return file_name(form.written(workspace.snapshot, form.NAME)), document(
-        workspace, "{0.scheme}://{0.netloc}".format(urlsplit(st.context.url or ""))
-    )
+    address = current.hosting().link_address(st.context.url or "")
+    return file_name(form.written(workspace.snapshot, form.NAME)), document(workspace, address)
 
 
 def _binding(choice: str, value: object) -> dict[str, Any]:
@@ -47,7 +46,7 @@ def _writing() -> None:
         for number in range(1, count + 1):
             choice = form.answer_choice(number)
             text = form.written(snapshot, choice)
-            st.text_area(f"Answer {number}", text, 100, form.LONGEST_ANSWER, **_binding(choice, text))
+            st.text_area(f"Answer {number}", text, "content", form.LONGEST_ANSWER, **_binding(choice, text))
     if count < form.MOST_BOXES:
         st.button("Add an answer", on_click=widgets.attempt(workspace.choose, form.BOXES, count + 1))
 
