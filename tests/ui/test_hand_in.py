@@ -111,7 +111,7 @@ def test_a_deleted_run_drops_out_and_no_other_takes_its_place(space):
     trained(space, SPIRAL)
     assert "Run " not in words(handed_in(space))
     space.undelete(Key(Kind.RUN, 1))
-    assert re.findall(r"Run \d", words(handed_in(space))) == ["Run 1"]
+    assert re.findall(r"<h2>(Run \d)", handed_in(space)) == ["Run 1"]
 
 
 def test_an_unusual_run_says_so(space):
@@ -121,7 +121,7 @@ def test_an_unusual_run_says_so(space):
     said = words(handed_in(space, space.snapshot.runs[number]))
     for caution in ("Unfinished: paused at epoch 0 of 6", "Continued from another network", "planted mistake"):
         assert caution in said
-    assert said.count("Repeat this run") == 1
+    assert re.findall(r"Repeat Run \d", said) == ["Repeat Run 1"]
 
 
 def test_a_run_without_validation_has_no_score(space):

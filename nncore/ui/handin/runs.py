@@ -23,7 +23,7 @@ MOST_TILES = 25
 def run_section(workspace: Workspace, snapshot: Snapshot, run: RunItem, address: str, test: bool) -> Section:
     title = f"{run.title}: {run.name}" if run.name else run.title
     section = Section(title, _cautions(run), settings_of(run.recipes))
-    label = "The same settings, from random weights" if run.continued else "Repeat this run"
+    label = f"The settings of {run.title}, from random weights" if run.continued else f"Repeat {run.title}"
     section.repeats.append(repeat_run(label, run.recipe, address))
     if not run.history:
         return section

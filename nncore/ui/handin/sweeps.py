@@ -39,7 +39,7 @@ def sweep_section(sweep: SweepItem, address: str, test: bool) -> Section:
     found = choices(sweep.cells)
     section.table = _table(found, sweep.varied)
 
-    if not all(choice.scores() for choice in found):
+    if not all(choice.scores("validation") for choice in found):
         section.cautions.append(NO_VALIDATION)
     elif winner := best(sweep.cells):
         words = "Best" if sweep.state == State.FINISHED else "Best so far"
@@ -50,13 +50,13 @@ def sweep_section(sweep: SweepItem, address: str, test: bool) -> Section:
         sound = [choice for choice in found if not choice.went_wrong]
         for name in sweep.varied:
             section.figures[f"Validation {winner.measure} against {SETTINGS[name].label}"] = _plot(sweep, sound, name)
-        label = f"Repeat the best combination, with seed {winner.recipe.seed}"
+        label = f"Repeat the best of {sweep.title}, with seed {winner.recipe.seed}"
         section.repeats.append(repeat_run(label, winner.recipe, address))
     elif found:
         section.results.append(why_no_best(sweep.cells))
 
     if command := _command(sweep):
-        section.repeats.append(Repeat("Repeat the whole sweep", command))
+        section.repeats.append(Repeat(f"Repeat all of {sweep.title}", command))
     return section
 
 
@@ -75,7 +75,7 @@ def _table(found: Sequence[Choice], varied: Sequence[str]) -> list[dict[str, str
 def _row(choice: Choice, varied: Sequence[str]) -> dict[str, str]:
     row = {SETTINGS[name].label: setting_text(choice.recipe, name) for name in varied}
     row["Runs"] = str(len(choice.cells))
-    scores = choice.scores()
+    scores = choice.scores("validation")
     if choice.went_wrong or not scores:
         figures = ["", str(choice.went_wrong or ""), ""]
     else:
