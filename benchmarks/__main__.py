@@ -12,7 +12,7 @@ from threadpoolctl import threadpool_info
 
 import nncore  # noqa: F401 - loads the BLAS that is reported.
 
-SUITES = ("epochs", "scripts", "commands", "page", "classroom")
+SUITES = ("epochs", "scripts", "commands", "page", "classroom", "hall")
 
 
 @click.command()

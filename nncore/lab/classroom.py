@@ -41,7 +41,11 @@ class Classroom:
             self._file_lock.acquire(blocking=False)
         except Timeout:
             raise InputError("The class is kept by another Digit Lab that uses the same folder.") from None
-        self._store, self._lock = ClassStore(folder), threading.Lock()
+        try:
+            self._store, self._lock = ClassStore(folder), threading.Lock()
+        except InputError:
+            self._file_lock.release()
+            raise
         self.listeners: set[Callable[[], None]] = set()  # Called after every change, on the thread that made it.
         self.current = self._load_latest()
 
@@ -61,6 +65,9 @@ class Classroom:
             raise InputError("Only the teacher can do that.")
         with self._lock:
             yield
+        self.tell_listeners()
+
+    def tell_listeners(self) -> None:
         for listener in list(self.listeners):
             listener()
 

@@ -89,6 +89,11 @@ class Home:
     def workspace(self, visitor: str) -> Path:
         return self._workspaces / visitor
 
+    @property
+    def private(self) -> Path:
+        """The folder that other users of this machine cannot read."""
+        return self._workspaces
+
     def note_visit(self, visitor: str, address: str) -> None:
         """The file's date is that of the visit. It holds the address, for a second server to point to."""
         with suppress(OSError):

@@ -14,6 +14,7 @@ from nncore import limits
 from nncore.errors import InputError
 from nncore.files import writing
 from nncore.lab import layout, tasks
+from nncore.lab.classroom import Classroom
 from nncore.lab.home import OWNER, Home
 from nncore.lab.jobs import CallJob
 from nncore.lab.scheduler import Scheduler
@@ -57,9 +58,18 @@ class Lab:
         self.scheduler.add(CallJob(self, tasks.warm_up))
         self._visits: dict[str, _Visit] = {}
         self._guest_sizes: dict[str, int] = {}
+        self._classroom: Classroom | None = None
         self._lock, self._closing = threading.RLock(), threading.Event()
         self._housekeeper = threading.Thread(target=self._keep_house, name="housekeeper", daemon=True)
         self._housekeeper.start()
+
+    @property
+    def classroom(self) -> Classroom:
+        """Opened when it is first needed, so that trouble with it keeps nobody from their own work."""
+        if self._classroom is None:
+            with self._lock:
+                self._classroom = self._classroom or Classroom(self.home.private)
+        return self._classroom
 
     def enter(self, visitor: str, looking: bool = True) -> Workspace:
         """The visitor's workspace, and a seat. `looking` says that a page of theirs is in view."""
@@ -96,6 +106,8 @@ class Lab:
         self._closing.set()
         self._housekeeper.join()
         self.scheduler.close()
+        if self._classroom:
+            self._classroom.close()
         for visitor in list(self._visits):
             with _logging_faults():
                 self._release(visitor)

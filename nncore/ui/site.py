@@ -16,6 +16,7 @@ from nncore.ui.web.transfers import WORKSPACE_ADDRESS
 # Address: (title, module). The first is the main page.
 PAGES = {
     "draw": ("Draw", "pages.draw"),
+    "class": ("Class", "pages.classroom"),
     "runs": ("Runs", "pages.runs"),
     "sweep": ("Sweep", "pages.sweep"),
     "files": ("Files", "pages.files"),

@@ -17,7 +17,7 @@ from nncore.ui.live.stations import BY_HAND
 from nncore.ui.live.tab import Tab
 from nncore.ui.web.links import from_link, link_to
 from tests.lab.helpers import ended, received
-from tests.ui.visitor import Visitor
+from tests.ui.visitor import Visitor, tab_for
 
 
 def picture_in(html):
@@ -52,7 +52,7 @@ def test_the_colour_under_a_click_is_the_answer_there(space):
 
 
 def test_dragging_a_weight_turns_the_line_and_the_map_is_the_right_way_up(space):
-    tab = Tab(space, "http://localhost", lambda: None)
+    tab = tab_for(space)
     tab.reply(Request(stations={BY_HAND: Place(["boundary", "by-hand", "tiles"], "data=clusters&hidden=none")}))
     parts = {}
     for field, value in enumerate((0, 4, 0)):

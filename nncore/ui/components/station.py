@@ -76,15 +76,22 @@ def experiment(name: str, recipe: Recipe, parts: Sequence[str], height: str = "3
     )
 
 
+def compared(titles: Mapping[str, str], parts: Sequence[str], height: str, recipes: Mapping[str, Recipe]) -> str:
+    """Stations beside each other. `titles` and `recipes` go by their names."""
+    columns = (
+        frame(name, f"<h3>{escape(title)}</h3>{part('status')}{_board(parts, height, 1)}", recipes.get(name))
+        for name, title in titles.items()
+    )
+    return markup.row(columns, "sides")
+
+
 def side_by_side(sides: Mapping[str, tuple[str, Recipe]], parts: Sequence[str], height: str = "230px") -> None:
     """Two runs that start together. `sides` maps each station's name to its title and recipe."""
-    first, (_, first_recipe) = next(iter(sides.items()))
-    button = frame(first, markup.button("Train both", "train-all", class_="primary") + part("message"), first_recipe)
-    columns = (
-        frame(name, f"<h3>{escape(title)}</h3>{part('status')}{_board(parts, height, 1)}", recipe)
-        for name, (title, recipe) in sides.items()
-    )
-    widgets.mount("side-by-side", button + markup.row(columns, "sides"))
+    titles = {name: title for name, (title, _) in sides.items()}
+    recipes = {name: recipe for name, (_, recipe) in sides.items()}
+    first, button = next(iter(sides)), markup.button("Train both", "train-all", class_="primary")
+    html = frame(first, button + part("message"), recipes[first]) + compared(titles, parts, height, recipes)
+    widgets.mount("side-by-side", html)
 
 
 def take_to_draw_page(recipe: Recipe) -> None:

@@ -22,6 +22,7 @@ from nncore.ui.live.outcome import Outcome, viewing
 from nncore.ui.live.samples import table_row
 from nncore.ui.live.scene import Message, Scene
 from nncore.ui.live.settings import stepped
+from nncore.ui.live.wall import CLASS_ACTIONS
 from nncore.ui.web.links import preset_note
 
 
@@ -122,4 +123,5 @@ ACTIONS: dict[str, Callable[[Scene, Action], Outcome | None]] = {
     "plane": _click_plane,
     "remove-point": _remove_point,
     **LOOKING,
+    **CLASS_ACTIONS,
 }

@@ -7,7 +7,7 @@ import numpy as np
 
 from nncore.lab.items import READY_MADE_KEYS, RunItem
 from nncore.lab.pacing import Pace
-from nncore.lab.snapshot import MAIN
+from nncore.lab.snapshot import MAIN, Snapshot
 from nncore.lab.taught import taught_network
 from nncore.models.model import Model
 from nncore.models.scoring import score
@@ -56,14 +56,19 @@ def quick_settings(scene: Scene) -> str:
     return "".join([*fields, panel_button(scene, "More", "more"), panel_button(scene, "Share", "share")])
 
 
-def network_choice(scene: Scene) -> str:
-    snapshot = scene.snapshot
+def network_names(snapshot: Snapshot, most_runs: int) -> dict[str, str]:
+    """By their keys. Of the runs, the latest, and the one on the pad."""
     options = {str(key): f"Ready-made {name}" for name, key in READY_MADE_KEYS.items()}
     options |= {str(network.key): network.name for network in snapshot.networks.values()}
-    names = run_names(snapshot.runs)
+    names, on_the_pad = run_names(snapshot.runs), snapshot.on_the_pad.run
     for place, run in enumerate(reversed(list(snapshot.runs.values()))):
-        if place < RECENT_RUNS or run is scene.shown.run:
+        if place < most_runs or run is on_the_pad:
             options[str(run.key)] = names[run.number]
+    return options
+
+
+def network_choice(scene: Scene) -> str:
+    options = network_names(scene.snapshot, RECENT_RUNS)
     return markup.labelled("Network", markup.select(options, str(scene.shown.key), "show", aria_label="Network"))
 
 

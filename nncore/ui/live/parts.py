@@ -20,6 +20,7 @@ from nncore.ui.live import (
     walk,
     why,
 )
+from nncore.ui.live import wall
 from nncore.ui.live.scene import Scene
 
 
@@ -111,6 +112,9 @@ PARTS = {
     "neurons": Part(picture.neurons, _on_reading),
     "key": Part(picture.key, _on_picture),
     "inspector": Part(inspector.inspector, lambda scene: (_on_reading(scene), scene.revision), has_inputs=True),
+    "wall": Part(wall.wall, wall.depends),
+    "invitation": Part(wall.invitation, wall.depends),
+    "class-controls": Part(wall.controls, wall.depends, has_inputs=True),
     "map": Part(example_map.examples, _on_picture),
     "yours": Part(example_map.yours, _on_reading),
 }

@@ -1,5 +1,6 @@
 """Everything that one station of one tab is drawn from, at one moment."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import NamedTuple
@@ -8,7 +9,10 @@ import numpy as np
 
 from nncore.engine.arrays import Array
 from nncore.engine.network import Activity
+from nncore.lab.classroom import Classroom
+from nncore.lab.home import OWNER
 from nncore.lab.items import RunItem
+from nncore.lab.lab import Lab
 from nncore.lab.snapshot import MAIN, Shown, Snapshot
 from nncore.lab.workspace import Workspace
 from nncore.models.explanation import silenced
@@ -30,6 +34,18 @@ class Message(NamedTuple):
     about: Model | None = None  # It is only true of this network's answer, and goes when that does.
 
 
+class Seat(NamedTuple):
+    """Who is looking, and in which lab."""
+
+    lab: Lab
+    visitor: str
+    addresses: Sequence[str]  # At which other devices reach the lab, the most likely first.
+
+    @property
+    def is_teacher(self) -> bool:
+        return self.visitor == OWNER
+
+
 @dataclass(frozen=True, eq=False)
 class Scene:
     workspace: Workspace
@@ -43,6 +59,11 @@ class Scene:
     message: Message | None
     verdict: Verdict | None
     address: str  # Of the app, as this browser reaches it.
+    seat: Seat
+
+    @property
+    def classroom(self) -> Classroom:
+        return self.seat.lab.classroom
 
     @property
     def model(self) -> Model:

@@ -41,7 +41,7 @@ def shown_at(workspace: Workspace, snapshot: Snapshot, station: str, recipe: Rec
         run = snapshot.find(RunItem, number)
         return Shown(f"{run.title} at step {run.moments[moment].step:,}", workspace.model_at(run, moment))
     if station == MAIN or recipe is None:
-        return snapshot.on_the_pad
+        return snapshot.network(snapshot.station(station).shown) or snapshot.on_the_pad
     if station == BY_HAND:
         return Shown("Set by hand", with_dials(_untrained(recipe).model, view.dials))
     shown = snapshot.network(snapshot.station(station).shown)

@@ -8,6 +8,7 @@ import msgspec
 
 from nncore.errors import InputError
 from nncore.ink.drawing import as_strokes
+from nncore.lab.classroom import Classroom
 from nncore.lab.snapshot import MAIN, Shown
 from nncore.lab.workspace import Workspace
 from nncore.ui.components import markup
@@ -18,14 +19,15 @@ from nncore.ui.live.looking import fits
 from nncore.ui.live.messages import Action, Place, Reply, Request, View
 from nncore.ui.live.outcome import Outcome
 from nncore.ui.live.parts import PARTS
-from nncore.ui.live.scene import Message, Scene
+from nncore.ui.live.scene import Message, Scene, Seat
 from nncore.ui.live.stations import lesson_recipe, shown_at
 
 MOST_STATIONS = 4
+WALL_FRAME = 200  # Milliseconds. A hall changes the wall far more often than anyone could see.
 # With more than any of these, a reply is made on a thread, so that nobody else waits for it.
 QUICK_POINTS, QUICK_STROKES, QUICK_WEIGHTS = 2000, 20, 50_000
 MESSAGE_SECONDS = 1.5  # A refusal outlasts actions that follow this closely, such as the click that ended the typing.
-ANSWERS_TO_A_REFUSAL = ("set", "input", "photo", "preset", "understood")  # These end it at once.
+ANSWERS_TO_A_REFUSAL = ("set", "input", "photo", "preset", "ask-for", "understood")  # These end it at once.
 
 
 def _carried_over(view: View, shown: Shown) -> View:
@@ -36,8 +38,10 @@ def _carried_over(view: View, shown: Shown) -> View:
 
 
 class Tab:
-    def __init__(self, workspace: Workspace, address: str, on_news: Callable[[], None]) -> None:
+    def __init__(self, workspace: Workspace, address: str, seat: Seat, on_news: Callable[[], None]) -> None:
         self._workspace, self._address, self._on_news = workspace, address, on_news
+        self._seat = seat
+        self._watched: Classroom | None = None  # While the page has the class's wall.
         self._places: dict[str, Place] = {}
         self._ink, self._view = INVITATION, View()
         self._message: Message | None = None
@@ -49,6 +53,14 @@ class Tab:
     def close(self) -> None:
         for check in self._checks.values():
             check.close()
+        self._watch_class(False)
+
+    def _watch_class(self, wanted: bool) -> None:
+        if self._watched:
+            self._watched.listeners.discard(self._on_news)
+        self._watched = self._seat.lab.classroom if wanted else None
+        if self._watched:
+            self._watched.listeners.add(self._on_news)
 
     def may_be_slow(self, request: Request) -> bool:
         strokes = request.strokes or []
@@ -71,6 +83,8 @@ class Tab:
                 self._checks.pop(station).close()
         outcome = Outcome()
         try:
+            if request.stations is not None:
+                self._watch_class(any("wall" in place.parts for place in self._places.values()))
             if request.strokes is not None:
                 self._take_strokes(request.strokes)
             self._view = request.view or self._view
@@ -82,7 +96,8 @@ class Tab:
         parts: dict[str, str] = {}
         for station in self._places:
             parts |= self._draw(station, resend_inputs=request.action is not None and request.action.name != "peek")
-        return Reply(parts, self._view, revision, wipe=outcome.wipe, focus=outcome.focus, reveal=outcome.reveal)
+        wait = WALL_FRAME if self._watched else 0
+        return Reply(parts, self._view, revision, wait, outcome.wipe, outcome.focus, outcome.reveal)
 
     def _take_strokes(self, strokes: list[Any]) -> None:
         self._ink, self._message = Ink(), None
@@ -137,7 +152,8 @@ class Tab:
             view = self._view
         elif not fits(view, shown.model):
             view = View(view.panel, station)
-        recipe = lesson or snapshot.settings
+        has_own_run = station != MAIN and shown.run and shown.run is snapshot.steered(station)
+        recipe = lesson or (shown.model.recipe if has_own_run else snapshot.settings)
         return Scene(
             self._workspace,
             revision,
@@ -150,6 +166,7 @@ class Tab:
             message,
             verdict,
             self._address,
+            self._seat,
         )
 
     def _draw(self, station: str, resend_inputs: bool) -> dict[str, str]:
@@ -161,14 +178,13 @@ class Tab:
         changed = {}
         for name in self._places[station].parts:
             part, key = PARTS[name], f"{station}/{name}"
-            depends, (depended, before) = part.depends(scene), self._drawn.get(key, (self, None))
-            html = before
-            if html is None or depends != depended:
-                try:
-                    html = part.draw(scene)
-                except InputError as error:
-                    html = markup.notice(str(error), problem=True)
-                self._drawn[key] = depends, html
+            depended, before = self._drawn.get(key, (self, None))
+            try:
+                depends = part.depends(scene)
+                html = part.draw(scene) if before is None or depends != depended else before
+            except InputError as error:
+                depends, html = self, markup.notice(str(error), problem=True)
+            self._drawn[key] = depends, html
             if html != before or (resend_inputs and part.has_inputs):
                 changed[key] = html
         return changed

@@ -24,7 +24,7 @@ ONLY_THIS_MACHINE = (
 
 
 def depends(scene: Scene) -> object:
-    return scene.classroom.current, scene.view.person, scene.workspace.keeper.revision
+    return scene.classroom.current, scene.view.person, scene.seat.lab.home.code
 
 
 @lru_cache(4096)

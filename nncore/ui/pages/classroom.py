@@ -144,11 +144,10 @@ def _train() -> None:
         widgets.button("Copy into my work", partial(_copy_and_say, group))
         files.download("Download", f"class-{group.number}.jsonl", lambda: _with_drawings().jsonl())
     widgets.messages()
-    runs = {name: run for name in COMPARED if (run := snapshot.steered(name)) and snapshot.has_data(run.recipe.data)}
-    if len(runs) == len(COMPARED):
-        sides = {name: (COMPARED[name], run.recipe) for name, run in runs.items()}
-        station.side_by_side(sides, ["accuracy"], "270px", button=False)
-        st.html(markup.text(f"Both are validated on the same people of {runs['class-with'].recipe.data}.", "lab-caption"))
+    runs = [snapshot.steered(name) for name in COMPARED]
+    if all(runs):
+        widgets.mount("compared", station.compared(COMPARED, ["accuracy"], "270px", {}))
+        st.caption("Both are validated on the same people of the class, whom neither learns from.")
 
 
 def _earlier() -> None:

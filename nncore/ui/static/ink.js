@@ -1,5 +1,5 @@
 // The tab's drawing, on a pad of 280 by 280. It outlives pages and reloads.
-const STORED = "digitlab-ink";
+const STORED = document.documentElement.dataset.ink ?? "digitlab-ink"; // A page may keep ink of its own.
 
 export const ink = {
   gestures: JSON.parse(sessionStorage.getItem(STORED)), // Each a list of strokes; null until the pad is first used.

@@ -14,7 +14,6 @@ from nncore.lab.classroom import Classroom, Unfit
 from nncore.ui.components.widgets import STATIC
 from nncore.ui.web import current
 
-JOIN = "join"  # The page's address.
 LARGEST_MESSAGE = 500_000  # Bytes; several times what the longest drawing takes.
 
 
@@ -33,7 +32,7 @@ class Message(msgspec.Struct):
 
 
 class Status(msgspec.Struct):
-    """static/phone/phone.js shows this."""
+    """static/phone.js shows this."""
 
     screen: Literal["notice", "join", "draw"]
     notice: str = ""
@@ -100,7 +99,7 @@ async def phone(request: Request) -> Response:
 
 
 def page(request: Request) -> Response:
-    return FileResponse(STATIC / "phone" / "join.html", headers={"cache-control": "no-cache"})
+    return FileResponse(STATIC / "join.html")
 
 
-ROUTES = [Route(f"/{JOIN}", page), Route("/lab/class/phone", phone, methods=["POST"])]
+ROUTES = [Route("/join", page), Route("/lab/class/phone", phone, methods=["POST"])]

@@ -24,7 +24,7 @@ from nncore.data.bundled import bundled
 from nncore.lab.home import Home
 from nncore.lab.lab import Lab
 from nncore.ui.components.widgets import STATIC
-from nncore.ui.web import current, sockets, transfers
+from nncore.ui.web import current, phones, sockets, transfers
 from nncore.ui.web.addresses import CODE, TOKEN
 from nncore.ui.web.guard import Guard
 from nncore.ui.web.hosting import Hosting
@@ -116,5 +116,6 @@ ROUTES = [
     Route(f"/{transfers.WORKSPACE_ADDRESS}", transfers.download_workspace),
     Route("/lab/plotly.js", plotly_js),
     Route("/lab/static/{name}", static_file),
+    *phones.ROUTES,
 ]
 MIDDLEWARE = [Middleware(Guard, ROUTES)]

@@ -1,17 +1,18 @@
 // Shows the status that web/phones.py gives, and sends it the outbox, one drawing at a time.
-import { ink } from "../ink.js";
-import { Pen } from "../pen.js";
+import { ink } from "./ink.js";
+import { Pen } from "./pen.js";
 import { outbox } from "./outbox.js";
 
 const LOOK_EVERY = 4000; // Milliseconds.
 const GIVE_UP_AFTER = 10_000;
+const LABEL = "digitlab-label";
 const element = (id) => document.getElementById(id);
 
 let status = { screen: "notice", notice: "Connecting…", key: "", symbols: [], sent: 0 };
 let offline = false;
 let busy = false;
 let timer;
-let label; // It holds still while there is ink on the pad, so that a drawing never gets another's label.
+let label = sessionStorage.getItem(LABEL); // It holds still while there is ink on the pad, so that a drawing never gets another's label.
 
 class PhonePad extends Pen {
   paint() {
@@ -27,7 +28,8 @@ customElements.define("phone-pad", PhonePad);
 
 function show() {
   const waiting = outbox.waiting(status.key).length;
-  if (!ink.strokes.length) label = status.symbols[(status.sent + waiting) % status.symbols.length];
+  if (!ink.strokes.length && status.symbols.length) label = status.symbols[(status.sent + waiting) % status.symbols.length];
+  if (label) sessionStorage.setItem(LABEL, label);
   for (const screen of ["join", "draw"]) element(screen).hidden = status.screen !== screen;
   element("notice").textContent = status.notice;
   element("nickname").textContent = status.nickname ?? "";
@@ -81,5 +83,5 @@ element("send").addEventListener("click", () => {
 ink.onChange = show;
 addEventListener("online", keepUp);
 document.addEventListener("visibilitychange", keepUp);
-ink.replace([]); // After a reload it would not be known what the old ink was meant to be.
+ink.replace(ink.gestures ?? []); // Paints what a reload interrupted.
 keepUp();
