@@ -15,13 +15,13 @@ from nncore.models.prediction import predict
 
 class PersonScore(NamedTuple):
     nickname: str
-    count: int  # Of their drawings that are of the network's classes.
+    total: int  # Of their drawings that are of the network's classes.
     misread: list[tuple[Sent, str]]  # Each with what it was read as.
     learnt: bool  # The network was trained on drawings of theirs, so their score flatters it.
 
     @property
     def right(self) -> int:
-        return self.count - len(self.misread)
+        return self.total - len(self.misread)
 
 
 def score_people(model: Model, data: DataSource | None, people: Sequence[Person], turn: Turn) -> list[PersonScore]:
@@ -44,4 +44,4 @@ def score_people(model: Model, data: DataSource | None, people: Sequence[Person]
                 misread.append((drawing, reading.label or "nothing"))
         if drawings:
             scores.append(PersonScore(person.nickname, len(drawings), misread, learnt))
-    return sorted(scores, key=lambda score: score.right / score.count)
+    return sorted(scores, key=lambda score: score.right / score.total)

@@ -75,7 +75,9 @@ class ClassStore:
         drawings = "SELECT person, token, label, strokes, removed FROM drawings WHERE class = ? ORDER BY rowid"
         for person, token, label, strokes, removed in self._run(drawings, number):
             sent[person].append(Sent(token, label, strokes, bool(removed)))
-        rows = self._run("SELECT number, visitor, nickname, removed FROM people WHERE class = ? ORDER BY number", number)
+        rows = self._run(
+            "SELECT number, visitor, nickname, removed FROM people WHERE class = ? ORDER BY number", number
+        )
         return {
             person: Person(person, visitor, nickname, tuple(sent[person]), bool(removed))
             for person, visitor, nickname, removed in rows

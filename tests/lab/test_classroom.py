@@ -130,7 +130,8 @@ def test_a_drawing_that_may_be_taken_later_is_never_called_unfit(room):
 
 
 @pytest.mark.parametrize(
-    ("nickname", "cause"), [(" ", "Type a"), ("\u200b\u202e", "Type a"), ("x" * 25, "limit"), (" a\u200bDA ", "already")]
+    ("nickname", "cause"),
+    [(" ", "Type a"), ("\u200b\u202e", "Type a"), ("x" * 25, "limit"), (" a\u200bDA ", "already")],
 )
 def test_nicknames_are_visible_and_differ(room, nickname, cause):
     room.join("first", "Ada")
@@ -165,10 +166,10 @@ def test_scores_name_who_is_misread_and_who_was_learnt_from(room, space):
             send(room, str(number), str(token), label, slanted)
     send(room, "2", "mislabelled", "7", s.TWO)
     worst, *rest = score_people(nncore.load_model("classic"), None, room.current.people, NO_TURNS)
-    assert (worst.nickname, worst.right, worst.count, worst.misread[0][1]) == ("Name 2", 4, 5, "2")
+    assert (worst.nickname, worst.right, worst.total, worst.misread[0][1]) == ("Name 2", 4, 5, "2")
     assert all(not each.misread and not each.learnt for each in rest)
 
     dataset = space.dataset(space.add_drawings("class 1", room.current.jsonl()))
     model = nncore.train(data=dataset, epochs=1).model
     scores = score_people(model, space.data_for(model), room.current.people, NO_TURNS)
-    assert [each.count for each in scores if not each.learnt] == [len(dataset.validation)]
+    assert [each.total for each in scores if not each.learnt] == [len(dataset.validation)]

@@ -14,7 +14,6 @@ from nncore.lab.snapshot import MAIN
 from nncore.ui.live.messages import Action, Place, Request
 from nncore.ui.live.plane import axis_ends
 from nncore.ui.live.stations import BY_HAND
-from nncore.ui.live.tab import Tab
 from nncore.ui.web.links import from_link, link_to
 from tests.lab.helpers import ended, received
 from tests.ui.visitor import Visitor, tab_for

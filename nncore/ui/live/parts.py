@@ -18,9 +18,9 @@ from nncore.ui.live import (
     plane,
     settings,
     walk,
+    wall,
     why,
 )
-from nncore.ui.live import wall
 from nncore.ui.live.scene import Scene
 
 

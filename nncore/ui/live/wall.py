@@ -50,7 +50,9 @@ def invitation(scene: Scene) -> str:
     words = f'<p>Scan, or go to</p><p class="address">{escape(address.removeprefix("http://"))}/join</p>'
     words += f'<p>with the code <b class="code">{code}</b></p>'
     if others:
-        words += f'<p class="quiet">On another network, try {escape(" or ".join(f"{each}/join" for each in others))}</p>'
+        words += (
+            f'<p class="quiet">On another network, try {escape(" or ".join(f"{each}/join" for each in others))}</p>'
+        )
     return _qr_code(f"{address}/join?code={code}") + words
 
 
@@ -100,7 +102,8 @@ def _card(person: Person, latest: int) -> str:
     drawings = "".join(f"<span>{_labelled(each)}</span>" for each in person.drawings[-latest:])
     return (
         f'<button class="card" data-action="person" data-value="{person.number}" data-count="{count}" title="{name}">'
-        f'<span class="latest">{drawings}</span><span class="who"><bdi>{name}</bdi><small>{count}</small></span></button>'
+        f'<span class="latest">{drawings}</span>'
+        f'<span class="who"><bdi>{name}</bdi><small>{count}</small></span></button>'
     )
 
 

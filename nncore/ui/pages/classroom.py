@@ -48,7 +48,7 @@ def _with_drawings() -> Class:
 
 
 def _share_right(scores: Sequence[PersonScore]) -> str:
-    right, count = sum(each.right for each in scores), sum(each.count for each in scores)
+    right, count = sum(each.right for each in scores), sum(each.total for each in scores)
     return f"{right / count:.1%} ({right:,} of {count:,})"
 
 
@@ -62,7 +62,7 @@ def scores_in_words(name: str, scores: Sequence[PersonScore], drawings: int) -> 
         words = f"{name} reads {_share_right(learnt)} rightly for people it has learnt from, which proves little."
         if strangers:
             words += f" For those it has never seen, it reads {_share_right(strangers)}."
-    if left_out := drawings - sum(each.count for each in scores):
+    if left_out := drawings - sum(each.total for each in scores):
         words += f" Left out, as it has no output for them: {left_out:,}."
     return words
 
@@ -75,7 +75,7 @@ def _misread_table(scores: Sequence[PersonScore]) -> str:
             f"<span>{wall.picture(drawing)}<small>{escape(drawing.label)} → {escape(said)}</small></span>"
             for drawing, said in score.misread[:MISREAD_SHOWN]
         )
-        cells += [f"<b>{name}</b>", markup.text(f"{score.right} of {score.count} right")]
+        cells += [f"<b>{name}</b>", markup.text(f"{score.right} of {score.total} right")]
         cells.append(markup.row(drawings, "all-drawings"))
     return markup.row(cells, "misread")
 

@@ -13,6 +13,7 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from nncore.errors import InputError
 from nncore.ui.live.messages import Request
+from nncore.ui.live.scene import Seat
 from nncore.ui.live.tab import Tab
 from nncore.ui.web import current
 
@@ -42,8 +43,9 @@ async def live(socket: WebSocket) -> None:
                 answered.clear()
                 await socket.send_text(POKE)
 
-    scheme = "https" if socket.url.is_secure else "http"
-    tab, poking = Tab(workspace, f"{scheme}://{socket.url.netloc}", on_news), asyncio.create_task(poke())
+    hosting, seen = current.hosting(), str(socket.url)
+    tab = Tab(workspace, hosting.link_address(seen), Seat(current.lab(), visitor, hosting.addresses(seen)), on_news)
+    poking = asyncio.create_task(poke())
     workspace.keeper.listeners.add(on_news)
     try:
         with contextlib.suppress(WebSocketDisconnect, msgspec.DecodeError, InputError):
@@ -71,5 +73,5 @@ async def _reply(socket: WebSocket, tab: Tab, request: Request) -> str:
     if request.drawing:
         _pens[socket] = began
     others = sum(moved > began - 1 for pen, moved in _pens.items() if pen is not socket)
-    reply.wait = round(1000 * max(WAIT_PER_PEN * others, 2 * (time.perf_counter() - began)))
+    reply.wait = max(reply.wait, round(1000 * max(WAIT_PER_PEN * others, 2 * (time.perf_counter() - began))))
     return msgspec.json.encode(reply).decode()
