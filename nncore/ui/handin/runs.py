@@ -3,7 +3,7 @@
 import numpy as np
 
 from nncore.lab.items import RunItem
-from nncore.lab.snapshot import Shown, Snapshot
+from nncore.lab.snapshot import Snapshot
 from nncore.lab.workspace import Workspace
 from nncore.models.model import Model
 from nncore.models.scoring import score
@@ -13,9 +13,7 @@ from nncore.ui.components import markup, pictures, plots
 from nncore.ui.components.wording import shape_in_words
 from nncore.ui.handin.section import NO_VALIDATION, Section, cautions_about, repeat_run, settings_of
 from nncore.ui.live import plane
-from nncore.ui.live.ink import INVITATION
-from nncore.ui.live.messages import View
-from nncore.ui.live.scene import Scene
+from nncore.ui.live.samples import samples_for
 
 MOST_TILES = 25
 
@@ -41,9 +39,9 @@ def run_section(workspace: Workspace, snapshot: Snapshot, run: RunItem, address:
             section.figures["Accuracy"] = plots.curves(run.history, run.recipe, "accuracy")
 
     if run.model.transform.is_plane:
-        shown = Shown(run.title, run.model, run.key, run)
-        scene = Scene(workspace, 0, snapshot, "hand-in", shown, run.recipe, INVITATION, View(), None, None, address)
-        section.figures[plane.title(scene)] = plane.still(scene) + plane.key(scene)
+        source = workspace.data_for(run.model)
+        samples = samples_for(run.model, source) if source and source.name == run.recipe.data else None
+        section.figures[plane.title(run.model)] = plane.still(run.model, samples)
     elif len(run.model.transform.shape) > 1:
         section.figures["Its first weights"] = _tiles(run.model)
     return section

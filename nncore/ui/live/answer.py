@@ -31,7 +31,7 @@ def prompt(scene: Scene) -> str:
     kind = scene.model.transform.kind
     if scene.model.transform.is_plane:
         adding = scene.view.adding is not None and scene.can_add_points
-        return f"<h2>{plane.title(scene)} <small>(click to {'add a point' if adding else 'ask'})</small></h2>"
+        return f"<h2>{plane.title(scene.model)} <small>(click to {'add a point' if adding else 'ask'})</small></h2>"
     if scene.example and scene.samples:
         part = "training" if scene.example[0] == "train" else "new"
         return f"<h2>Labelled {escape(scene.samples.label(*scene.example))} <small>(a {part} example)</small></h2>"

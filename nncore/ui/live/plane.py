@@ -4,6 +4,7 @@ Places in the picture run from 0 to 100, across and up. Inputs are in the networ
 """
 
 import math
+from collections.abc import Sequence
 from html import escape
 
 import numpy as np
@@ -13,8 +14,10 @@ from nncore.data.targets import best_class
 from nncore.engine.arrays import Array
 from nncore.models.model import Model
 from nncore.models.prediction import class_outputs
+from nncore.recipes.recipe import AddedPoint
 from nncore.ui.components import markup, panels, pictures, plots
 from nncore.ui.components.arithmetic import number
+from nncore.ui.live.samples import Samples
 from nncore.ui.live.scene import Scene
 
 MOST_DOTS = 500  # Of each part of the data.
@@ -26,11 +29,11 @@ PALE = 1.7  # Colours end at this multiple of the largest value, so that dots an
 MARGIN = 0.15  # Above and below the targets, which run from 0 to 1.
 
 
-def window(scene: Scene) -> Array:
+def window(model: Model, samples: Samples | None) -> Array:
     """The lowest and the highest of each input that are in view, (2, inputs)."""
-    if scene.samples:
-        return scene.samples.window
-    return np.outer([-2.5, 2.5], np.ones(scene.model.transform.features))
+    if samples:
+        return samples.window
+    return np.outer([-2.5, 2.5], np.ones(model.transform.features))
 
 
 def _grid(bounds: Array, side: int) -> Array:
@@ -47,7 +50,7 @@ def _places(inputs: Array, bounds: Array) -> Array:
 
 def row_at(scene: Scene, across: float, up: float) -> tuple[float, ...]:
     """The inputs at a place in the picture, in the table's own units and no finer than a pixel can say."""
-    transform, (low, high) = scene.model.transform, window(scene)
+    transform, (low, high) = scene.model.transform, window(scene.model, scene.samples)
     shares = np.array([across, up][: transform.features]).clip(0, 100) / 100
     row = (low + shares * (high - low)) * transform.scale + transform.mean
     pixels = (high - low) * np.abs(transform.scale) / SHARP
@@ -59,7 +62,7 @@ def row_at(scene: Scene, across: float, up: float) -> tuple[float, ...]:
 @np.errstate(all="ignore")
 def neuron_maps(scene: Scene, layer: int, units: range, columns: int | None = None) -> Image.Image:
     """A tile for each of those neurons: how strongly it fires at every place."""
-    bounds = window(scene)
+    bounds = window(scene.model, scene.samples)
     firing = np.nan_to_num(scene.pictured.network.forward(_grid(bounds, MAP_SIDE))[layer].a[:, units].T)
     firing = firing / max(np.abs(firing).max(), 1)
     if bounds.shape[1] == 1:  # A curve, filled from zero.
@@ -122,13 +125,12 @@ def _dots(model: Model, inputs: Array, targets: Array, bounds: Array, kind: str)
     return html
 
 
-def _points(scene: Scene, bounds: Array) -> str:
-    model, samples = scene.model, scene.samples
+def _points(model: Model, samples: Samples | None, added: Sequence[AddedPoint], bounds: Array) -> str:
     if samples is None:
         return ""
     html = _dots(model, *samples.validation[:MOST_DOTS].arrays(), bounds, "new")
     html += _dots(model, *samples.train[:MOST_DOTS].arrays(), bounds, "known")
-    if added := scene.added_points:
+    if added:
         rows = model.transform.of_table(np.array([(point.first, point.second) for point in added]))
         targets = np.eye(len(model.classes))[[point.label - 1 for point in added]]
         html += _dots(model, rows, targets, bounds, "added")
@@ -143,9 +145,9 @@ def axis_ends(low: float, high: float) -> list[str]:
     return [f"{round(end, decimals):z.12g}".replace("-", "−") for end in (low, high)]
 
 
-def _axes(scene: Scene, bounds: Array) -> str:
+def _axes(model: Model, bounds: Array) -> str:
     """Each axis has its name between its two ends."""
-    model, transform = scene.model, scene.model.transform
+    transform = model.transform
     ends = (bounds * transform.scale + transform.mean).T.tolist()
     names = list(transform.names)
     if len(names) == 1:
@@ -168,37 +170,35 @@ def _asked(scene: Scene, bounds: Array) -> str:
     return f'<i class="asked" style="left:{places[0]:.1f}%;bottom:{up:.1f}%"></i>'
 
 
-def _picture(scene: Scene, bounds: Array) -> tuple[str, str]:
+def _picture(model: Model, samples: Samples | None, added: Sequence[AddedPoint], bounds: Array) -> tuple[str, str]:
     """Its HTML, and what it shows in words."""
-    model = scene.pictured
     if model.transform.features == 1:
         words, background, curves = "The network's curve through the examples", "", _curves(model, bounds)
     else:
         words, curves = "The examples, on the network's answer for every place", ""
         background = markup.image(_background(model, bounds), "")
-    drawing = f'<svg viewBox="0 0 100 100" preserveAspectRatio="none">{_points(scene, bounds)}{curves}</svg>'
+    drawing = f'<svg viewBox="0 0 100 100" preserveAspectRatio="none">{points}{curves}</svg>'
     return background + drawing, words
 
 
-def still(scene: Scene) -> str:
-    """For paper."""
-    bounds = window(scene)
-    picture, words = _picture(scene, bounds)
+def still(model: Model, samples: Samples | None) -> str:
+    """For paper, with its key."""
+    bounds = window(model, samples)
+    picture, words = _picture(model, samples, model.recipe.points, bounds)
     area = f'<div class="area" role="img" aria-label="{words}">{picture}</div>'
-    return f'<div class="plane">{area}{_axes(scene, bounds)}</div>'
+    return f'<div class="plane">{area}{_axes(model, bounds)}</div>{key(model)}'
 
 
 def plane(scene: Scene) -> str:
     """A click on it moves the ring, or adds a point."""
-    bounds = window(scene)
-    picture, words = _picture(scene, bounds)
+    bounds = window(scene.model, scene.samples)
+    picture, words = _picture(scene.pictured, scene.samples, scene.added_points, bounds)
     content = picture + _asked(scene, bounds)
     area = f'<button class="area repeats" data-action="plane" data-place aria-label="{words}">{content}</button>'
-    return f'<div class="plane no-pad">{area}{_axes(scene, bounds)}</div>'
+    return f'<div class="plane no-pad">{area}{_axes(scene.model, bounds)}</div>'
 
 
-def key(scene: Scene) -> str:
-    model = scene.model
+def key(model: Model) -> str:
     entries = ["● training", "○ new"]
     if model.classes and model.classes != ("blue", "orange"):
         entries += [
@@ -213,24 +213,24 @@ def key(scene: Scene) -> str:
     return markup.row((f"<span>{entry}</span>" for entry in entries), "plane-key")
 
 
-def title(scene: Scene) -> str:
-    if scene.model.transform.features == 1:
+def title(model: Model) -> str:
+    if model.transform.features == 1:
         return "Its curve"
-    return "Its boundary" if scene.model.classes else "Its answers"
+    return "Its boundary" if model.classes else "Its answers"
 
 
 def boundary(scene: Scene) -> str:
     """For a lesson, which has no pad."""
     if not scene.model.transform.is_plane:
         return ""
-    return f"<h2>{title(scene)} <small>({escape(scene.shown.name)})</small></h2>{plane(scene)}{key(scene)}"
+    return f"<h2>{title(scene.model)} <small>({escape(scene.shown.name)})</small></h2>{plane(scene)}{key(scene.model)}"
 
 
 def tools(scene: Scene) -> str:
     """Under the Draw page's plane: its key, and what a click on it does."""
     if not scene.model.transform.is_plane:
         return ""
-    return key(scene) + (markup.row(_click_choices(scene), "click-choices") if scene.can_add_points else "")
+    return key(scene.model) + (markup.row(_click_choices(scene), "click-choices") if scene.can_add_points else "")
 
 
 def _click_choices(scene: Scene) -> list[str]:
