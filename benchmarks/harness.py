@@ -29,13 +29,17 @@ class Server(NamedTuple):
     home: Path
 
 
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return int(probe.getsockname()[1])
+
+
 @contextmanager
 def server(
     command: Sequence[str] = SERVE, log: IO[Any] | None = None, cwd: Path = HOME, home: Path | None = None
 ) -> Iterator[Server]:
     """`command` is given a free port as its last argument. Without a `home`, work is kept in a temporary folder."""
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
+    port = free_port()
     temporary = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
     home = home or Path(temporary.name)
     process = subprocess.Popen(

@@ -15,6 +15,7 @@ from urllib.request import HTTPCookieProcessor, ProxyHandler, Request, build_ope
 import psutil
 import pytest
 from starlette.requests import Request as WebRequest
+from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
 from benchmarks import harness
@@ -168,6 +169,35 @@ def test_the_server_takes_the_open_files_that_a_class_needs(server):
     assert psutil.Process(server.process.pid).num_fds() > 256
     for connection in connections:
         connection.close()
+
+
+STREAMLIT_RUN = ["streamlit", "run", str(harness.HOME / "app.py")]
+
+
+@pytest.mark.parametrize(
+    ("command", "contacts"),
+    [
+        (["nncore", "serve", "--no-browser", "--host", "0.0.0.0", "--port"], False),
+        ([*STREAMLIT_RUN, "--server.address=0.0.0.0", "--server.port"], False),
+        # Streamlit's own welcome does look the machine up, which shows that the test would notice.
+        ([*STREAMLIT_RUN, "--server.address=0.0.0.0", "--logger.hideWelcomeMessage=false", "--server.port"], True),
+    ],
+)
+def test_an_open_lab_asks_for_its_code_and_contacts_nobody(tmp_path, command, contacts):
+    offline = [sys.executable, "-m", "tests.lab.offline", *command]
+    with (tmp_path / "log").open("w") as log, harness.server(offline, log) as server:
+        guest = Browser(server.url if sys.platform == "darwin" else server.url.replace("127.0.0.1", "127.0.0.2"))
+        assert guest.get()[0] == guest.get("/lab/static/lab.js")[0] == 403
+        code = Home(server.home).code
+        assert guest.get(f"/?code={code}")[0] == guest.get("/lab/static/lab.js")[0] == 200
+        stream, options = guest.url.replace("http", "ws") + "/_stcore/stream", {"proxy": None}
+        with connect(stream, origin=guest.url, additional_headers=guest.cookies, **options):
+            pass
+        with pytest.raises(InvalidStatus):
+            connect(stream, origin="http://other.invalid", additional_headers=guest.cookies, **options)
+    printed = (tmp_path / "log").read_text()
+    assert f"need the code {code}" in printed
+    assert ("Tried to contact" in printed) == contacts
 
 
 def test_after_a_kill_at_any_moment_everything_opens_and_goes_on(tmp_path, scheduler):

@@ -39,7 +39,7 @@ class Guesses:
 
     def __init__(self) -> None:
         self._each = Allowance(burst=100, interval=1.0)
-        self._all = Allowance(burst=500, interval=0.1)  # For a guesser who has many addresses.
+        self._all = Allowance(burst=500, interval=1 / 8)  # For a guesser who has many addresses.
         self._recent: deque[int] = deque(maxlen=100)
 
     def wait(self, sender: str) -> int:
