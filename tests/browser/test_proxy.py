@@ -128,6 +128,13 @@ def test_the_owners_link_works_through_the_proxy(page, documented):
     assert documented.home.workspace("owner").exists()
 
 
+def test_the_phones_page_works_under_the_prefix(page, documented):
+    with page.expect_response(f"{documented.url}/lab/class/phone") as answer:
+        page.goto(f"{documented.url}/join?code={documented.home.code}")
+    assert answer.value.ok
+    assert page.url == f"{documented.url}/join"
+
+
 def test_it_works_in_the_frame_of_the_site_that_was_named_and_no_other(page, documented):
     with page.expect_console_message(lambda message: "frame-ancestors" in message.text):
         page.goto(documented.course.replace("course.test", "other.test"))
@@ -142,4 +149,5 @@ def test_it_works_in_the_frame_of_the_site_that_was_named_and_no_other(page, doc
     frame.get_by_role("tab", name="Workspace").click()
     with page.expect_download() as started:
         click(frame, "Download the workspace", "link")
+    assert started.value.suggested_filename == "workspace.zip"
     assert zipfile.is_zipfile(started.value.path())

@@ -7,5 +7,10 @@ export default function ({ data, parentElement, setTriggerValue }) {
   host.tell ??= tell;
   if (!host.source) host.innerHTML = html;
   host.source = html;
-  import(new URL("lab/static/lab.js", document.baseURI)).then((lab) => lab.mounted(host, slots, tell));
+  loadLab().then((lab) => lab.mounted(host, slots, tell));
+}
+
+async function loadLab() {
+  if (window.top !== window) await import(new URL("lab/static/framed.js", document.baseURI));
+  return import(new URL("lab/static/lab.js", document.baseURI));
 }
