@@ -16,7 +16,7 @@ from nncore.ui.live.outcome import Outcome, viewing
 from nncore.ui.live.scene import Scene
 
 # With up to so many people: the drawings on each one's card, and a card's width in em.
-CARDS = ((8, 5, 24), (18, 3, 15), (40, 2, 9.6), (90, 1, 5.6), (np.inf, 1, 3.5))
+CARDS = ((8, 5, 24), (18, 3, 15), (40, 2, 9.6), (90, 1, 5.6), (np.inf, 1, 2.9))
 ONLY_THIS_MACHINE = (
     "Phones cannot reach Digit Lab, because it is open to this machine alone. Stop it, and start it again with "
     "digitlab serve --host 0.0.0.0. The class is kept."

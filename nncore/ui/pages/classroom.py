@@ -75,8 +75,8 @@ def _misread_table(scores: Sequence[PersonScore]) -> str:
             f"<span>{wall.picture(drawing)}<small>{escape(drawing.label)} → {escape(said)}</small></span>"
             for drawing, said in score.misread[:MISREAD_SHOWN]
         )
-        cells += [f"<b>{name}</b>", markup.text(f"{score.right} of {score.total} right")]
-        cells.append(markup.row(drawings, "all-drawings"))
+        tally = markup.text(f"{score.right} of {score.total} right", "quiet")
+        cells.append(f"<div><b>{name}</b><br>{tally}{markup.row(drawings, 'all-drawings')}</div>")
     return markup.row(cells, "misread")
 
 
@@ -144,10 +144,15 @@ def _train() -> None:
         widgets.button("Copy into my work", partial(_copy_and_say, group))
         files.download("Download", f"class-{group.number}.jsonl", lambda: _with_drawings().jsonl())
     widgets.messages()
-    runs = [snapshot.steered(name) for name in COMPARED]
-    if all(runs):
+    without, both = (snapshot.steered(name) for name in COMPARED)
+    if without and both and snapshot.has_data(both.recipe.data):
+        held = len(widgets.workspace().dataset(both.recipe.data).validation)
         widgets.mount("compared", station.compared(COMPARED, ["accuracy"], "270px", {}))
-        st.caption("Both are validated on the same people of the class, whom neither learns from.")
+        words = (
+            f"Both are validated on the same {held:,} drawings of “{both.recipe.data}”, by people whom neither learns "
+            f"from. One drawing is worth {100 / held:.2g} points."
+        )
+        st.html(markup.text(words, "lab-caption"))
 
 
 def _earlier() -> None:
