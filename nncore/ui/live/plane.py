@@ -177,6 +177,7 @@ def _picture(model: Model, samples: Samples | None, added: Sequence[AddedPoint],
     else:
         words, curves = "The examples, on the network's answer for every place", ""
         background = markup.image(_background(model, bounds), "")
+    points = _points(model, samples, added, bounds)
     drawing = f'<svg viewBox="0 0 100 100" preserveAspectRatio="none">{points}{curves}</svg>'
     return background + drawing, words
 
