@@ -134,7 +134,7 @@ def test_export_says_which_network_it_saved(run, classic):
 )
 def test_home_reaches_the_app(run, monkeypatch, line, home):
     homes = []
-    module = SimpleNamespace(launch=lambda host, port, browser, home: homes.append(home))
+    module = SimpleNamespace(launch=lambda host, port, browser, home, **hosting: homes.append(home))
     monkeypatch.setitem(sys.modules, "nncore.ui.web.launch", module)
     assert run(line)[0] == 0
     assert homes == [home]
