@@ -115,6 +115,7 @@ def study_and_sleep() -> Iterator[Figure]:
     stuck = sum(welch.cost(welch.trained(seed=seed)[0].network) > 1e-5 for seed in range(100))
     yield _within(2, "starts of 100 that end in a worse minimum (about 11)", 6, 16, stuck)
     free, held = welch.with_fourth_example(0).kept, welch.with_fourth_example(4e-4).kept
+    assert free.validation_cost is not None and held.validation_cost is not None
     yield _within(2, "overfitted: training cost (about 1e-11)", 0, 1e-9, free.train_cost)
     # Many networks fit four points exactly. Which one BFGS finds turns on rounding: a change of 1e-15 in
     # the starting weights moves this between 0.004 and 0.04. What holds is that it is worse than with the penalty.

@@ -182,7 +182,7 @@ def sweep(
             click.echo(why_no_best(cells), err=True)
         else:
             click.echo(_best_in_words(choice, varied, test), err=as_json)
-    return interrupts.status or int(choice is None)
+    return interrupts.status or int(not sweeps.ranked(cells))
 
 
 def _show_row(row: Mapping[str, Any], varied: Sequence[str], classify: bool, as_json: bool) -> None:
@@ -191,6 +191,7 @@ def _show_row(row: Mapping[str, Any], varied: Sequence[str], classify: bool, as_
         common.show(row, as_json)
     else:
         score = "validation_accuracy" if classify else "validation_cost"
+        score = "train_cost" if row["validation_cost"] is None else score
         click.echo("  ".join(f"{name} {common.plain(name, row[name])}" for name in (*varied, "seed", score, "outcome")))
 
 

@@ -9,7 +9,7 @@ from nncore.data.readers.pixels import is_light_paper
 from nncore.engine.arrays import Array
 from nncore.errors import InputError
 from nncore.ink.drawing import glyphs_of
-from nncore.ink.transform import CENTRED, Transform
+from nncore.ink.transform import CENTRED, SYMBOL, Transform
 
 GLYPH_SIZED = 32  # A picture no larger than this, in a data set, is taken to be one framed character.
 PHOTO_SIDE = 34
@@ -33,7 +33,9 @@ def picture_values(contents: Contents, transform: Transform) -> tuple[Array, lis
         if (transform.kind, transform.shape) != ("mnist", contents.shape):
             values = transform.of_glyphs(values.clip(0, 255).astype(np.uint8).reshape(-1, *contents.shape))
         return values, inked.astype(int).tolist()
-    rows = [transform.of_glyphs(glyphs_of(contents.drawing(row))) for row in range(len(contents))]
+    rows = [
+        transform.of_glyphs(glyphs_of(contents.drawing(row), transform.reads_whole)) for row in range(len(contents))
+    ]
     return np.concatenate(rows), [len(row) for row in rows]
 
 
@@ -48,18 +50,21 @@ def picture_transform(contents: Contents, classes: tuple[str, ...], train: Array
     """The transform for a network that is to learn from these pictures. `train` has the rows to go by."""
     sample = [contents.drawing(row) for row in train[:30]]
     pictures = [picture for picture in sample if isinstance(picture, Image.Image)]
-    if hints.frame == "centred" or not pictures:
-        return CENTRED
+    if hints.frame in ("centred", "symbol"):
+        return SYMBOL if hints.frame == "symbol" else CENTRED
+    drawn = SYMBOL if contents.are_symbols or not set(classes) <= set(DIGITS) else CENTRED
+    if not pictures:
+        return drawn
     if hints.frame == "auto" and classes:
         if len(contents.shape) == 2 and max(contents.shape) <= GLYPH_SIZED:
             greys = np.array([np.asarray(picture) for picture in pictures], int)
             ink = 255 - greys if is_light_paper(greys) else greys
             if np.mean(ink < FAINT) > SMALL_PAPER_SHARE and _fill_their_frames(ink):
-                return CENTRED  # The pad's drawings would not be framed as these are, so both are centred.
+                return drawn  # The pad's drawings would not be framed as these are, so both are centred.
             if _look_drawn(pictures):
                 return Transform("mnist", contents.shape, gain=1 / 255)
         if _look_drawn(pictures) or (contents.values is None and set(classes) == set(DIGITS)):
-            return CENTRED
+            return drawn
     small = contents.shape and max(contents.shape) <= 64
     planes = () if all(picture.mode == "L" for picture in pictures) else (3,)
     return Transform("photo", contents.shape if small else (*planes, PHOTO_SIDE, PHOTO_SIDE), gain=1 / 255, offset=-0.5)

@@ -3,7 +3,8 @@
 import math
 from collections import Counter
 from dataclasses import replace
-from typing import TypedDict, get_args
+from functools import partial
+from typing import TypedDict, cast, get_args
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from nncore.data.readers.contents import Contents, Hints
 from nncore.data.readers.labels import spelt_as
 from nncore.data.splitting import FEWEST_WRITERS, by_writer, split
 from nncore.data.targets import best_class, one_hot
+from nncore.data.warping import copies_of_each, warp
 from nncore.engine.arrays import Array
 from nncore.errors import InputError
 from nncore.files import reading
@@ -40,7 +42,14 @@ def to_dataset(contents: Contents, hints: Hints) -> Dataset:
         splits = [parts.train, parts.validation, parts.test]
         transform = _transform(contents, classes, splits[0], hints)
         limits.CELLS.check(len(contents) * (transform.features + len(classes)))  # Each class is a column of targets.
-        values = _one_each(contents, transform)
+        values, notes = _one_each(contents, transform), [*notes_on(contents), *parts.notes]
+        if contents.are_strokes and (copies := copies_of_each(len(parts.train))):
+            # They are made after the split, so that no copy of a held-out drawing is ever trained on.
+            originals = np.tile(parts.train, copies)
+            splits[0] = np.concatenate([parts.train, len(values) + np.arange(len(originals))])
+            values = np.concatenate([values, _one_each(_warped(contents.only(originals)), transform)])
+            indices = np.concatenate([indices, indices[originals]])
+            notes.append(f"Training has {len(parts.train):,} drawings, and warped copies of them: {copies} of each.")
         dtype = np.float64 if contents.is_table and values.dtype == np.float64 else np.float32
         if classes:
             targets = one_hot(indices, len(classes), dtype)
@@ -49,7 +58,14 @@ def to_dataset(contents: Contents, hints: Hints) -> Dataset:
             transform = replace(transform, target=(low, high if high > low else low + max(abs(low), 1)))
             targets = ((labels - low) / (transform.target[1] - low)).astype(dtype)[:, None]
         dataset = assemble(contents.name, classes, transform, values, targets, splits)
-        return replace(dataset, notes=(*notes_on(contents), *parts.notes))
+        return replace(dataset, notes=tuple(notes))
+
+
+def _warped(contents: Contents) -> Contents:
+    """Each drawing as another hand might have made it. The same file always gives the same ones."""
+    rng = np.random.default_rng(0)
+    strokes = [warp(cast(list[Array], drawing()), rng) for drawing in contents.drawings]
+    return replace(contents, drawings=[partial(list, each) for each in strokes])
 
 
 def extended(

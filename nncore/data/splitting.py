@@ -14,6 +14,11 @@ from nncore.engine.arrays import Array
 FEWEST_WRITERS = 3  # Two to learn from, and one to validate on.
 WRITERS_FOR_A_TEST = 6  # With fewer, training cannot spare anybody else.
 MOST_HELD_OUT = 10_000
+PLENTY, PLENTY_OF_EACH = 100, 10  # With fewer drawings in all, or in a typical class, none are spared for a test.
+FEWEST_TO_SPARE_ONE = 5  # A class with fewer drawings needs them all for training.
+FEWEST_TO_VALIDATE = 4
+
+TOO_FEW = "There are too few drawings to validate, so all are used for training, and there is no score on new ones."
 
 
 class Split(NamedTuple):
@@ -32,6 +37,9 @@ def split(contents: Contents, labels: Array, holdout: float) -> Split:
         given = np.full(len(contents), UNSPLIT)
     if (given == UNSPLIT).all() and (people := by_writer(contents, labels, holdout)):
         return people
+    is_scarce = len(labels) < PLENTY or np.median(np.bincount(labels)) < PLENTY_OF_EACH
+    if (given == UNSPLIT).all() and contents.are_strokes and is_scarce:
+        return _sparingly(labels, holdout)
     rest = np.flatnonzero(given == UNSPLIT)
     rest = rest[stratified_order(labels[rest])]
     count, held = min(max(round(holdout * len(rest)), 1), MOST_HELD_OUT), []
@@ -41,6 +49,19 @@ def split(contents: Contents, labels: Array, holdout: float) -> Split:
             rest, rows = rest[:-count], rest[-count:]
         held.append(rows)
     return Split(rest, held[0], held[1])
+
+
+def _sparingly(labels: Array, holdout: float) -> Split:
+    """Validates on what each class can spare, if that is enough for a score to mean anything."""
+    order, held = stratified_order(labels), []
+    for label in np.unique(labels):
+        rows = order[labels[order] == label]
+        if len(rows) >= FEWEST_TO_SPARE_ONE:
+            held += rows[-max(round(holdout * len(rows)), 1) :].tolist()
+    if len(held) < FEWEST_TO_VALIDATE:
+        return Split(order, order[:0], order[:0], (TOO_FEW,))
+    note = f"Only {len(held):,} drawings could be spared for validation, so its score is rough, and none for a test."
+    return Split(order[~np.isin(order, held)], np.array(held), order[:0], (note,))
 
 
 def by_writer(contents: Contents, labels: Array, holdout: float, with_test: bool = True) -> Split | None:
@@ -69,6 +90,8 @@ def by_writer(contents: Contents, labels: Array, holdout: float, with_test: bool
     train = np.flatnonzero(~np.isin(writers, validating + testing))
     note = f"Split by writer: of {len(drawn):,} people, training never sees the {len(validating):,} for validation"
     notes = [f"{note} or the {len(testing):,} for the test." if testing else f"{note}."]
+    if unseen := len(set(labels.tolist()) - set(labels[train].tolist())):
+        notes.append(f"Classes that only those people drew cannot be learnt from this file: {unseen:,}.")
     if nameless := len(writers) - drawn.total():
         notes.append(f"Drawings that name no writer are used for training: {nameless:,}.")
     validation, test = (np.flatnonzero(np.isin(writers, names)) for names in (validating, testing))

@@ -36,7 +36,7 @@ def open_dataset(folder: Path, name: str) -> Dataset:
         and all(
             rows.ndim == 1 and rows.dtype.kind == "i" and ((rows >= 0) & (rows < len(values))).all() for rows in splits
         )
-        and all(map(len, splits[:2]))
+        and len(splits[0]) > 0
     )
     if not fits:
         raise InputError(f"The arrays of {name} do not fit each other.")

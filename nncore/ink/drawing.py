@@ -15,18 +15,18 @@ from nncore.ink.strokes import characters_of_strokes
 Drawing = Image.Image | Sequence[Array]
 
 
-def characters_of(drawing: Drawing) -> list[Character]:
-    """Line by line, and from left to right; none for a blank. No network has a say in where they are."""
+def characters_of(drawing: Drawing, whole: bool = False) -> list[Character]:
+    """Line by line, and from left to right; none for a blank. With `whole`, all of its ink is one symbol."""
     if isinstance(drawing, Image.Image):
         from nncore.ink.picture import characters_of_picture  # Brings in SciPy, which strokes do not need.
 
-        return characters_of_picture(drawing)
-    return characters_of_strokes(drawing)
+        return characters_of_picture(drawing, whole)
+    return characters_of_strokes(drawing, whole)
 
 
-def glyphs_of(drawing: Drawing) -> list[Array]:
+def glyphs_of(drawing: Drawing, whole: bool = False) -> list[Array]:
     """One glyph for each character, in reading order."""
-    return [character.glyph for character in characters_of(drawing)]
+    return [character.glyph for character in characters_of(drawing, whole)]
 
 
 def as_strokes(strokes: Sequence[Any]) -> list[Array]:

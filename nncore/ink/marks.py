@@ -21,13 +21,17 @@ CLEAR = 0.15  # Anything very small, or small and out there, needs this much con
 BESIDE_RULING = 0.6  # Writing is at least this dark, as a share of the paper's own lines.
 LOOSE = 0.25  # A clear piece, such as the roof of a 5, may be this share of a character's size away from the rest;
 BROKEN = 0.06  # a doubtful one, only this.
+APART = 0.8  # The clear pieces of a symbol, such as the dots of ÷, may lie this far out.
 RING_GAP = 0.1  # A binding's rings are no further apart than this share of its length.
 BAND = 0.14  # A binding or a window's border reaches no further into the picture than this share of it,
 SLIVER = 0.05  # and what is left of something that was cropped away, no further than this.
 
 
-def painted_marks(contrast: Array) -> list[Array]:
-    """Everything on a plain background is writing, except ruling and the borders of a window."""
+def painted_marks(contrast: Array, whole: bool = False) -> list[Array]:
+    """Everything on a plain background is writing, except ruling and the borders of a window.
+
+    A box around other writing is left out too, unless the drawing is a `whole` symbol, which it may be part of.
+    """
     contrast, _ = without_ruling(_without_rim(contrast), np.ones(contrast.shape, bool), FAINTEST_PAINT)
     # A typical stroke sets the level: one stray dot may be much darker.
     count = max(contrast.shape) // 2
@@ -36,7 +40,7 @@ def painted_marks(contrast: Array) -> list[Array]:
     if level < FAINTEST_PAINT:
         return []
     blobs = blobs_of(_strokes(contrast, float(level), FAINTEST_PAINT / 2, PAINT_EDGE))
-    inner = [blob for blob in blobs if not _is_border(blob, contrast.shape) and not _is_frame(blob, blobs)]
+    inner = [blob for blob in blobs if not _is_border(blob, contrast.shape) and (whole or not _is_frame(blob, blobs))]
     if not any(blob.size > 0.1 * min(contrast.shape) for blob in inner):  # A 1 may be cropped tightly.
         inner = inner or blobs
     return [blob.points for blob in inner]
@@ -78,7 +82,7 @@ def _is_frame(blob: Blob, blobs: list[Blob]) -> bool:
     return bool(ndimage.binary_fill_holes(blob.mask).mean() > 0.88)
 
 
-def photo_marks(contrast: Array, sheet: Array) -> list[Array]:
+def photo_marks(contrast: Array, sheet: Array, whole: bool = False) -> list[Array]:
     """The likeliest piece of writing, and whatever else is written in the same ink."""
     low, grain = np.quantile(contrast[::5, ::5][sheet[::5, ::5]] if sheet[::5, ::5].any() else contrast, [0.2, 0.5])
     contrast = np.maximum(contrast - np.float32(grain), 0)
@@ -88,13 +92,13 @@ def photo_marks(contrast: Array, sheet: Array) -> list[Array]:
     if darkness < max(FAINTEST, 1.5 * floor):
         return []
     blobs = _without_binding(blobs_of(_strokes(contrast, darkness, floor, EDGE)), sheet.shape)
-    blobs = [blob for blob in blobs if not _is_frame(blob, blobs) and not _is_ruling(blob, contrast, ruling)]
+    blobs = [blob for blob in blobs if (whole or not _is_frame(blob, blobs)) and not _is_ruling(blob, contrast, ruling)]
     main = max(blobs, key=lambda blob: _promise(blob, sheet) * min(blob.darkness(contrast), darkness), default=None)
     if main is None or not _could_be_writing(main, contrast, sheet):
         return []
     if ruling.any() and main.darkness(contrast) < BESIDE_RULING * np.median(ruling[ruling > 0]):
         return []
-    return [blob.points for blob in _written_with(main, blobs, contrast, sheet)]
+    return [blob.points for blob in _written_with(main, blobs, contrast, sheet, APART if whole else LOOSE)]
 
 
 def _darkness_of_writing(contrast: Array, sheet: Array, floor: float) -> float:
@@ -155,7 +159,7 @@ def _without_binding(blobs: list[Blob], shape: tuple[int, ...]) -> list[Blob]:
     return blobs
 
 
-def _written_with(main: Blob, blobs: list[Blob], contrast: Array, sheet: Array) -> list[Blob]:
+def _written_with(main: Blob, blobs: list[Blob], contrast: Array, sheet: Array, loose: float) -> list[Blob]:
     """Other characters like the main blob, and the pieces of each: not creases, or print that shows through."""
     darkness = main.darkness(contrast)
     writing, pieces = [main], []
@@ -173,7 +177,7 @@ def _written_with(main: Blob, blobs: list[Blob], contrast: Array, sheet: Array) 
         if is_character:
             writing.append(blob)
         elif ink > (0.6 if is_astray else LIGHT_PRESSURE) and blob.ways_out(sheet) < 2 and blob.size < 1.5 * main.size:
-            pieces.append((blob, (LOOSE if ink > 0.6 and not is_astray else BROKEN) * main.size))
+            pieces.append((blob, (loose if ink > 0.6 and not is_astray else BROKEN) * main.size))
     for found in writing:  # It grows on the way, so a broken stroke is followed from piece to piece.
         near = [blob for blob, reach in pieces if found.size > blob.size / 4 and blob.is_within(reach, found)]
         writing += near

@@ -17,21 +17,27 @@ SMALL = 100  # A picture with fewer pixels a side is enlarged, so that its greys
 CLOSE_ENOUGH = 2  # A pen within a pixel of the standard on each side is left alone.
 
 
-def characters_of_picture(picture: Image.Image) -> list[Character]:
+def characters_of_picture(picture: Image.Image, whole: bool = False) -> list[Character]:
     """In reading order. The picture's mode is L, RGB or RGBA."""
     factor = -(-SMALL // max(picture.size))
     if factor > 1:
         picture = picture.resize((picture.width * factor, picture.height * factor), Image.Resampling.BICUBIC)
     planes = planes_of(picture)
     contrast = painted_contrast(planes)
-    marks = photo_marks(*photo_contrast(planes)) if contrast is None else painted_marks(contrast)
+    marks = photo_marks(*photo_contrast(planes), whole) if contrast is None else painted_marks(contrast, whole)
+    if whole and marks:
+        return [_character(np.concatenate(marks), 0, factor)]
     found = []
     for number, line in enumerate(lines_of(marks)):
         for group in line:
             for points in cut_apart(np.concatenate([marks[index] for index in group])):
-                corners = np.concatenate([points.min(axis=0), points.max(axis=0) + 1]) / factor
-                found.append(Character(_glyph(points), number, Box(*corners.tolist())))
+                found.append(_character(points, number, factor))
     return found
+
+
+def _character(points: Array, line: int, enlarged: int) -> Character:
+    corners = np.concatenate([points.min(axis=0), points.max(axis=0) + 1]) / enlarged
+    return Character(_glyph(points), line, Box(*corners.tolist()))
 
 
 def _glyph(points: Array) -> Array:

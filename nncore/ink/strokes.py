@@ -14,19 +14,24 @@ PEN = 0.12  # The pen's width, as a share of that side.
 _FINE = 3  # Pillow's lines have hard edges: draw this much larger, then shrink.
 
 
-def characters_of_strokes(strokes: Sequence[Array]) -> list[Character]:
+def characters_of_strokes(strokes: Sequence[Array], whole: bool = False) -> list[Character]:
     """In reading order."""
     strokes = [stroke for stroke in strokes if len(stroke)]
     if not strokes:
         return []
+    if whole:
+        return [_character(strokes, 0)]
     spacing = _extent(np.concatenate(strokes)) / 150
     found = []
     for number, line in enumerate(lines_of([_evenly_spaced(stroke, spacing) for stroke in strokes])):
         for group in line:
-            own = [strokes[index] for index in group]
-            points = np.concatenate(own)
-            found.append(Character(draw(own), number, Box(*points.min(axis=0).tolist(), *points.max(axis=0).tolist())))
+            found.append(_character([strokes[index] for index in group], number))
     return found
+
+
+def _character(strokes: Sequence[Array], line: int) -> Character:
+    points = np.concatenate(strokes)
+    return Character(draw(strokes), line, Box(*points.min(axis=0).tolist(), *points.max(axis=0).tolist()))
 
 
 def draw(strokes: Sequence[Array], pen: float = PEN) -> Array:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 from PIL import Image
@@ -12,10 +12,22 @@ from PIL import Image
 from nncore.engine.arrays import Array
 
 SIDE = 20
-REACH = 2.2  # The frame spans this many standard deviations of the ink, each way from its centre.
-WIDEN = 0.3  # How far a narrow character is stretched towards a square, from 0 to 1.
 INK = 80  # The length of every picture, as a vector of greys: thin and thick pens then weigh the same.
 GREYS = 15  # Few grey levels lose no accuracy, and halve the bundled data.
+
+
+class Framing(NamedTuple):
+    """How a glyph is placed in its frame."""
+
+    reach: float  # The frame spans this many standard deviations of the ink, each way from its centre.
+    widen: float  # How far a narrow character is stretched towards a square, from 0 to 1.
+    straighten: float  # The share of its slant that is taken away.
+    soften: float  # The share of its ink that a pixel passes to each neighbour, along each axis.
+
+
+# A symbol keeps half of its slant: enough to tell / from |, while hands that lean differently still look alike.
+# It is also softened, as it is learnt from few examples.
+FRAMINGS = {"centred": Framing(2.2, 0.3, 1, 0), "symbol": Framing(2.0, 0.5, 0.5, 0.28)}
 
 
 @dataclass(frozen=True)
@@ -23,10 +35,11 @@ class Transform:
     """inputs = values * gain + offset, where `values` is what a data set stores.
 
     centred: a glyph, upright and of standard size.  mnist: a glyph framed as MNIST's digits are.
+    symbol: all the ink of a drawing, of standard size, and only partly straightened.
     photo: a picture, only resized.  table: each column less its `mean`, divided by its `scale`.
     """
 
-    kind: Literal["centred", "mnist", "photo", "table"]
+    kind: Literal["centred", "symbol", "mnist", "photo", "table"]
     shape: tuple[int, ...]  # (rows, columns), (3, rows, columns) for colour planes, or (features,).
     gain: float = 1.0
     offset: float = 0.0
@@ -42,7 +55,7 @@ class Transform:
         if self.kind == "table":
             sound = sound and len(self.mean) == len(self.scale) == self.features and all(self.scale)
             sound = sound and all(map(math.isfinite, (*self.mean, *self.scale, *self.target)))
-        if not sound or (self.kind == "centred" and self.shape != (SIDE, SIDE)):
+        if not sound or (self.by_moments and self.shape != (SIDE, SIDE)):
             raise ValueError("the transform does not fit its shape")
 
     @property
@@ -81,7 +94,16 @@ class Transform:
 
     @property
     def reads_ink(self) -> bool:
-        return self.kind in ("centred", "mnist")
+        return self.kind in ("centred", "symbol", "mnist")
+
+    @property
+    def reads_whole(self) -> bool:
+        """Whether a drawing is one symbol, however many pieces it has, rather than a row of characters."""
+        return self.kind == "symbol"
+
+    @property
+    def by_moments(self) -> bool:
+        return self.kind in FRAMINGS
 
     @property
     def is_plane(self) -> bool:
@@ -93,12 +115,12 @@ class Transform:
         """From blank to full ink; for a table, a few times its spread either way."""
         if self.kind == "table":
             return -4.0, 4.0
-        return self.offset, self.offset + self.gain * (GREYS if self.kind == "centred" else 255)
+        return self.offset, self.offset + self.gain * (GREYS if self.by_moments else 255)
 
     def of_glyphs(self, glyphs: Sequence[Array] | Array) -> Array:
         """The values, (glyphs, features), of small pictures of one character each."""
-        if self.kind == "centred":
-            frames = np.array([centred(glyph) for glyph in glyphs], np.uint8)
+        if self.by_moments:
+            frames = np.array([centred(glyph, FRAMINGS[self.kind]) for glyph in glyphs], np.uint8)
         else:
             frames = resample(np.array([like_mnist(glyph) for glyph in glyphs]).reshape(-1, 28, 28), self.shape)
         return frames.reshape(len(glyphs), self.features)
@@ -123,11 +145,12 @@ class Transform:
 
 # Inputs that average near zero let a small network learn faster and further.
 CENTRED = Transform("centred", (SIDE, SIDE), gain=0.1, offset=-0.25)
+SYMBOL = Transform("symbol", (SIDE, SIDE), gain=0.1, offset=-0.25)
 NG = Transform("mnist", (SIDE, SIDE), gain=1 / 255)
 RASHID = Transform("mnist", (28, 28), gain=0.99 / 255, offset=0.01)
 
 
-def centred(glyph: Array) -> Array:
+def centred(glyph: Array, framing: Framing = FRAMINGS["centred"]) -> Array:
     """Centres, straightens and scales a glyph by its moments, and evens out the amount of ink."""
     ink = glyph.astype(np.float32)
     rows, columns = ink.sum(axis=1), ink.sum(axis=0)
@@ -139,14 +162,18 @@ def centred(glyph: Array) -> Array:
     y, x = y - centre_y, x - centre_x
     yy, xx, xy = rows @ y**2 / mass + 0.1, columns @ x**2 / mass + 0.1, y @ ink @ x / mass
 
-    slant = min(max(xy / yy, -1), 1)
+    reach, widen, straighten, soften = framing
+    slant = straighten * min(max(xy / yy, -1), 1)
     width, height = math.sqrt(xx - 2 * slant * xy + slant**2 * yy), math.sqrt(yy)
     longer = max(width, height)
-    across, down = (REACH / SIDE * side**WIDEN * longer ** (1 - WIDEN) for side in (width, height))
+    across, down = (reach / SIDE * side**widen * longer ** (1 - widen) for side in (width, height))
     # Maps each pixel of a double-size frame back into the glyph.
     back = (across, slant * down, centre_x - SIDE * (across + slant * down), 0, down, centre_y - SIDE * down)
     frame = Image.fromarray(glyph).transform((2 * SIDE,) * 2, Image.Transform.AFFINE, back, Image.Resampling.BILINEAR)
     grey = np.asarray(frame.reduce(2), np.float32)
+    if soften:
+        shares = (1 - 2 * soften) * np.eye(SIDE) + soften * (np.eye(SIDE, k=1) + np.eye(SIDE, k=-1))
+        grey = (shares @ grey @ shares).astype(np.float32)
     return np.minimum(grey * (INK / max(float(np.linalg.norm(grey)), 1)) + 0.5, GREYS).astype(np.uint8)
 
 

@@ -1,13 +1,15 @@
 """The things that a visitor makes. Each is frozen: a change makes a new one, under the same number."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
 from typing import ClassVar, NamedTuple
 
+from nncore.engine.arrays import Array
 from nncore.errors import InputError
 from nncore.lab.moments import most_moments
+from nncore.lab.pacing import Pace
 from nncore.models.formats import READY_MADE
 from nncore.models.model import Model
 from nncore.models.teaching import Taught
@@ -29,6 +31,8 @@ class Kind(StrEnum):
     NETWORK = "network"
     DATA = "data"
     DRAWING = "drawing"
+    SYMBOL = "symbol"
+    EXAMPLE = "example"
     READY_MADE = "ready"  # Not an item, but a page shows it like one. Its number is its place in READY_MADE.
 
 
@@ -87,6 +91,7 @@ class RunItem(Item):
     kept_step: int = 0  # The step that `model` is from.
     moments: tuple[Point, ...] = ()  # Those whose weights are in the run's file of moments.
     checkpoint: Checkpoint | None = None  # Until it has run to its end.
+    pace: Pace | None = None  # In place of the visitor's. It is not stored.
 
     @property
     def recipe(self) -> Recipe:
@@ -202,3 +207,37 @@ class DrawingItem(Item):
     @property
     def size(self) -> int:
         return sum(stroke.nbytes for stroke in self.taught.strokes)
+
+
+@dataclass(frozen=True, eq=False)
+class SymbolItem(Item):
+    """A class that the visitor has named on the Symbols page."""
+
+    kind = Kind.SYMBOL
+    name: str
+
+    @property
+    def title(self) -> str:
+        return f"The symbol “{self.name}”"
+
+    @property
+    def size(self) -> int:
+        return len(self.name)
+
+
+@dataclass(frozen=True, eq=False)
+class ExampleItem(Item):
+    """A drawing of a symbol. It is out of sight for as long as its symbol is deleted."""
+
+    kind = Kind.EXAMPLE
+    symbol: int
+    strokes: Sequence[Array]
+
+    @cached_property
+    def shape(self) -> tuple[bytes, ...]:
+        """Equal for equal drawings."""
+        return tuple(stroke.tobytes() for stroke in self.strokes)
+
+    @property
+    def size(self) -> int:
+        return sum(stroke.nbytes for stroke in self.strokes)

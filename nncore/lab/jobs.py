@@ -81,7 +81,7 @@ class RunJob(Job):
             return None
         if not self._steps or self._run.state == State.PAUSED:
             return self._last_turn
-        pace = self.owner.snapshot.pace
+        pace = self._run.pace or self.owner.snapshot.pace
         if self._timetable is None or self._timetable.pace != pace:
             self._timetable = Timetable.through(pace, self._steps, self._step, time.monotonic())
         return max(self._timetable.time_of(self._step), self._last_turn)

@@ -17,7 +17,19 @@ from nncore.engine.network import Network
 from nncore.errors import InputError
 from nncore.files import Versioned, check_version
 from nncore.ink.drawing import as_strokes
-from nncore.lab.items import DataItem, DrawingItem, Item, Key, Kind, NetworkItem, RunItem, SweepItem, Teaching
+from nncore.lab.items import (
+    DataItem,
+    DrawingItem,
+    ExampleItem,
+    Item,
+    Key,
+    Kind,
+    NetworkItem,
+    RunItem,
+    SweepItem,
+    SymbolItem,
+    Teaching,
+)
 from nncore.lab.moments import count_moments
 from nncore.lab.pacing import Pace
 from nncore.lab.snapshot import Snapshot, Station
@@ -31,7 +43,7 @@ from nncore.training.stopping import Reviews
 from nncore.training.sweep import Cell
 from nncore.training.training import Checkpoint
 
-VERSION = 2
+VERSION = 3
 INDEX = "workspace.json"
 
 T = TypeVar("T")
@@ -124,10 +136,12 @@ def item_files(item: Item, saved: Item | None = None) -> Iterator[tuple[str, byt
         yield f"{folder}/run.npz", _run_file(item)
     elif isinstance(item, NetworkItem):
         yield f"{folder}/network.npz", _network_file(item)
-    elif isinstance(item, DataItem):
+    elif isinstance(item, DataItem | SymbolItem):
         yield f"{folder}/name.json", to_json(item.name).encode()
     elif isinstance(item, DrawingItem):
         yield f"{folder}/drawing.json", to_json(_stored(item.taught)).encode()
+    elif isinstance(item, ExampleItem):
+        yield f"{folder}/example.json", to_json((item.symbol, [stroke.tolist() for stroke in item.strokes])).encode()
     elif isinstance(item, SweepItem):
         for index, cell in item.done.items():
             if not (isinstance(saved, SweepItem) and index in saved.done):
@@ -201,6 +215,13 @@ def read_item(root: Path, key: Key) -> Item:
     if key.kind == Kind.DATA:
         name, digest, size = _parsed((folder / "name.json").read_bytes(), str), *measure_data(folder)
         return DataItem(key.number, name, digest, size)
+    if key.kind == Kind.SYMBOL:
+        return SymbolItem(key.number, _parsed((folder / "name.json").read_bytes(), str))
+    if key.kind == Kind.EXAMPLE:
+        symbol, stored = msgspec.json.decode((folder / "example.json").read_bytes(), type=tuple[int, list[Any]])
+        if not (strokes := as_strokes(stored)):
+            raise InputError("A drawing of one of its symbols is blank.")
+        return ExampleItem(key.number, symbol, strokes)
     return DrawingItem(
         key.number, drawing_from(msgspec.json.decode((folder / "drawing.json").read_bytes(), type=StoredDrawing))
     )

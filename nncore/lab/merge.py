@@ -8,13 +8,26 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nncore.lab.items import DataItem, DrawingItem, Item, Key, Kind, NetworkItem, RunItem, SweepItem
+from nncore.errors import InputError
+from nncore.lab.items import (
+    DataItem,
+    DrawingItem,
+    ExampleItem,
+    Item,
+    Key,
+    Kind,
+    NetworkItem,
+    RunItem,
+    SweepItem,
+    SymbolItem,
+)
 from nncore.lab.snapshot import Snapshot, Station
 from nncore.models.model import Model
 from nncore.models.teaching import same_drawing
 from nncore.recipes.recipe import Recipe
 
-_NOUNS = {Kind.DATA: "data set", Kind.DRAWING: "taught drawing"}
+_FOLLOWED = (Kind.DATA, Kind.SYMBOL)
+_NOUNS = {Kind.DATA: "data set", Kind.DRAWING: "taught drawing", Kind.EXAMPLE: "symbol drawing"}
 
 
 class Merged(NamedTuple):
@@ -38,10 +51,14 @@ def merge(present: Snapshot, restored: Snapshot) -> Merged:
     # If the file lacks the data of a run, the run must not take other data of the same name for its own.
     names_here = {item.name for item in present.items.values() if isinstance(item, DataItem)}
     strangers = {name: f"{name} (missing)" for name in names_here - set(restored.datasets)}
-    # Data comes first, as recipes must follow its name. Then by number, so that the order is kept.
-    for old in sorted(restored.items.values(), key=lambda item: (item.kind != Kind.DATA, item.key)):
+    # Data and symbols come first, as other items must follow them. Then by number, so that the order is kept.
+    for old in sorted(restored.items.values(), key=lambda item: (item.kind not in _FOLLOWED, item.key)):
         item = _with_data_names(old, data_names)
-        twin = twin_of(item, present)
+        if isinstance(item, ExampleItem):
+            if not (symbol := keys.get(Key(Kind.SYMBOL, item.symbol))):
+                raise InputError("A drawing in it belongs to a symbol that is missing.")
+            item = replace(item, symbol=symbol.number)
+        twin = _renamed_symbol(item, restored, present) or twin_of(item, present)
         if not twin and isinstance(item, RunItem | SweepItem):
             item = _with_data_names(old, data_names | strangers)
             twin = twin_of(item, present)
@@ -87,6 +104,15 @@ def twin_of(item: Item, snapshot: Snapshot) -> Item | None:
         return renamed, here.key in snapshot.deleted, here.number != item.number
 
     return min(twins, key=distance, default=None)
+
+
+def _renamed_symbol(item: Item, restored: Snapshot, present: Snapshot) -> Item | None:
+    """A symbol is known by its drawings too, as it may have been renamed since the file was made."""
+    if not isinstance(item, SymbolItem):
+        return None
+    shapes = {example.shape for example in restored.examples.get(item.number, ())}
+    sharing = (number for number, here in present.examples.items() if any(each.shape in shapes for each in here))
+    return next((present.symbols[number] for number in sharing), None)
 
 
 def _key_now(key: Key | None, keys: dict[Key, Key]) -> Key | None:
@@ -136,6 +162,10 @@ def _contains(here: Item, item: Item) -> bool:
         return same_weights and here.name.startswith(item.name)
     if isinstance(here, DataItem) and isinstance(item, DataItem):
         return here.digest == item.digest and here.name.startswith(item.name)
+    if isinstance(here, SymbolItem) and isinstance(item, SymbolItem):
+        return here.name == item.name
+    if isinstance(here, ExampleItem) and isinstance(item, ExampleItem):
+        return (here.symbol, here.shape) == (item.symbol, item.shape)
     return isinstance(here, DrawingItem) and isinstance(item, DrawingItem) and same_drawing(here.taught, item.taught)
 
 

@@ -16,6 +16,8 @@ def check_counts(snapshot: Snapshot) -> None:
     limits.RUNS.check(len(snapshot.runs))
     limits.SWEEPS.check(len(snapshot.sweeps))
     limits.TAUGHT.check(len(snapshot.drawings))
+    limits.CLASSES.check(len(snapshot.symbols))
+    limits.SYMBOL_DRAWINGS.check(sum(map(len, snapshot.examples.values())))
 
 
 def with_room(snapshot: Snapshot, check_budget: Callable[[int], None]) -> Snapshot:

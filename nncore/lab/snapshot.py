@@ -7,7 +7,19 @@ from typing import Any, NamedTuple, Self, TypeVar
 
 from nncore.data.bundled import BUNDLED
 from nncore.errors import InputError
-from nncore.lab.items import CLASSIC, DataItem, DrawingItem, Item, Key, Kind, NetworkItem, RunItem, SweepItem
+from nncore.lab.items import (
+    CLASSIC,
+    DataItem,
+    DrawingItem,
+    ExampleItem,
+    Item,
+    Key,
+    Kind,
+    NetworkItem,
+    RunItem,
+    SweepItem,
+    SymbolItem,
+)
 from nncore.lab.pacing import Pace
 from nncore.lab.uploads import Upload
 from nncore.models.formats import READY_MADE, ready_made
@@ -75,6 +87,16 @@ class Snapshot:
     @cached_property
     def drawings(self) -> Mapping[int, DrawingItem]:
         return self._kept(DrawingItem)
+
+    @cached_property
+    def symbols(self) -> Mapping[int, SymbolItem]:
+        return self._kept(SymbolItem)
+
+    @cached_property
+    def examples(self) -> Mapping[int, Sequence[ExampleItem]]:
+        """The drawings of each symbol, by its number."""
+        kept = self._kept(ExampleItem).values()
+        return {number: [each for each in kept if each.symbol == number] for number in self.symbols}
 
     @cached_property
     def datasets(self) -> Mapping[str, DataItem]:
@@ -172,8 +194,10 @@ class Snapshot:
         return replace(self, items={**self.items, item.key: item}, last_numbers={**self.last_numbers, item.kind: last})
 
     def without(self, keys: Iterable[Key]) -> Self:
-        """For good."""
+        """For good. A symbol takes its drawings with it."""
         gone = set(keys)
+        symbols = {key.number for key in gone if key.kind == Kind.SYMBOL}
+        gone |= {key for key, item in self.items.items() if isinstance(item, ExampleItem) and item.symbol in symbols}
         items = {key: item for key, item in self.items.items() if key not in gone}
         return replace(self, items=items, deleted={key: when for key, when in self.deleted.items() if key in items})
 

@@ -18,9 +18,9 @@ from nncore.data.readers.contents import Hints
 from nncore.engine.arrays import Array
 from nncore.engine.network import Network
 from nncore.errors import InputError
-from nncore.lab import archive, layout, taught
+from nncore.lab import archive, layout, symbols, taught
 from nncore.lab.intake import Intake
-from nncore.lab.items import LONGEST_NAME, Key, Kind, RunItem, SweepItem
+from nncore.lab.items import LONGEST_NAME, Key, Kind, RunItem, SweepItem, SymbolItem
 from nncore.lab.keeper import Keeper
 from nncore.lab.moments import read_moment
 from nncore.lab.pacing import Pace
@@ -154,7 +154,14 @@ class Workspace:
 
     # Runs.
 
-    def train(self, recipe: Recipe, station: str = MAIN, start: Model | None = None, paused: bool = False) -> int:
+    def train(
+        self,
+        recipe: Recipe,
+        station: str = MAIN,
+        start: Model | None = None,
+        paused: bool = False,
+        pace: Pace | None = None,
+    ) -> int:
         """Starts a run in place of the station's last one, and returns its number.
 
         On the Draw page, the recipe becomes the settings. If the run is refused, nothing changes.
@@ -163,7 +170,7 @@ class Workspace:
         with self.keeper.change() as draft:
             draft.snapshot.check_data(recipe.data)  # Another tab may have deleted it meanwhile.
             state = State.PAUSED if paused else State.RUNNING
-            run = RunItem(draft.snapshot.next_number(Kind.RUN), model, state, continued=start is not None)
+            run = RunItem(draft.snapshot.next_number(Kind.RUN), model, state, continued=start is not None, pace=pace)
             snapshot = self._with_room(draft.snapshot.with_item(run).stopping(station))
             snapshot = snapshot.showing(station, run.key).choosing("inspected", run.number)
             draft.snapshot = snapshot.with_settings(recipe) if station == MAIN else snapshot
@@ -245,6 +252,8 @@ class Workspace:
             if key not in draft.snapshot.items:
                 raise InputError("That was deleted too long ago to be brought back.")
             draft.snapshot = draft.snapshot.undeleting({key})
+            if isinstance(item := draft.snapshot.items[key], SymbolItem):
+                draft.snapshot = symbols.with_own_name(draft.snapshot, item)
             check_counts(draft.snapshot)  # Its bytes never left the disk, so a full one is no reason to refuse.
 
     # Teaching.
@@ -269,6 +278,28 @@ class Workspace:
     def _dataset_for(self, model: Model) -> Dataset | None:
         source = self.data_for(model)
         return source.open() if source else None
+
+    # Symbols.
+
+    def add_symbol(self, name: str) -> None:
+        with self.keeper.change() as draft:
+            draft.snapshot = self._with_room(symbols.with_symbol(draft.snapshot, name))
+
+    def rename_symbol(self, number: int, name: str) -> None:
+        with self.keeper.change() as draft:
+            draft.snapshot = symbols.renaming(draft.snapshot, number, name)
+
+    def add_example(self, symbol: int, strokes: Sequence[Array]) -> None:
+        with self.keeper.change() as draft:
+            draft.snapshot = self._with_room(symbols.with_example(draft.snapshot, symbol, strokes))
+
+    def train_symbols(self) -> int:
+        """Keeps them as a data set, and trains on it at full speed, on the pad. Returns the run's number."""
+        snapshot = self.snapshot
+        if problem := symbols.why_not_trainable(snapshot):
+            raise InputError(problem)
+        name = self.add_drawings(symbols.FILE_NAME, symbols.as_jsonl(snapshot))
+        return self.train(suggested(self.dataset(name)), pace=Pace.FASTEST)
 
     # Files, in and out.
 

@@ -43,7 +43,8 @@ class Model:
 
     @property
     def reads_digits(self) -> bool:
-        return bool(self.classes) and set(self.classes) <= set(DIGITS) and self.transform.reads_ink
+        reads_characters = self.transform.reads_ink and not self.transform.reads_whole
+        return bool(self.classes) and set(self.classes) <= set(DIGITS) and reads_characters
 
     @property
     def refusal(self) -> str:

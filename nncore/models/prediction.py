@@ -135,5 +135,8 @@ def predict(model: Model, source: Source, **hints: Any) -> list[Reading]:
     if contents is not source:
         tell(contents.name, notes_on(contents, with_label=False))
     if contents.values is None and model.transform.reads_ink:
-        return [read_characters(model, characters_of(drawing())) for drawing in contents.drawings]
+        return [
+            read_characters(model, characters_of(drawing(), model.transform.reads_whole))
+            for drawing in contents.drawings
+        ]
     return read_values(model, *values_for(contents, model.transform))

@@ -43,7 +43,7 @@ def teach(model: Model, taught: Sequence[Taught], dataset: Dataset | None = None
     """A copy of the model that has learnt the drawings, the last of them for certain.
 
     Each step mixes bent copies of them with ordinary examples, on which the network is asked to go on
-    saying what it answers_before before.
+    saying what it said before.
     """
     dataset = dataset or model.bundled_data()
     if dataset is None or not model.transform.reads_ink or not model.classes:
@@ -55,8 +55,10 @@ def teach(model: Model, taught: Sequence[Taught], dataset: Dataset | None = None
     rates = [rate * SCHEDULES["linear"](step / steps) for step in range(steps)]
     descend(network, Adam(network.parameters), _batches(model, lessons, dataset, steps), rates)
 
-    result, validation = replace(model, network=network), examples_for(dataset.validation, network)
-    lost = (score(model.network, validation).accuracy or 0) - (score(network, validation).accuracy or 0)
+    # Without validation, it must at least go on reading what it learnt from.
+    known = examples_for(dataset.validation if len(dataset.validation) else dataset.train, network)
+    lost = (score(model.network, known).accuracy or 0) - (score(network, known).accuracy or 0)
+    result = replace(model, network=network)
     [reading] = predict(result, taught[-1].strokes)
     if lost >= MOST_LOST or reading.label != taught[-1].label or not reading.recognised:
         raise InputError("This network cannot learn that without misreading others, so it was left as it was.")
@@ -79,7 +81,7 @@ def _lessons(model: Model, taught: Sequence[Taught]) -> Examples:
     """Where one drawing was taught twice, the later label counts."""
     latest: dict[bytes, tuple[Array, int]] = {}
     for strokes, label in taught:
-        glyphs = glyphs_of(as_strokes(strokes))
+        glyphs = glyphs_of(as_strokes(strokes), model.transform.reads_whole)
         if len(glyphs) != 1 or label not in model.classes:
             raise InputError("Teach one character at a time, as one of the network's classes.")
         [values] = model.transform.of_glyphs(glyphs)

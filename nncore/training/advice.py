@@ -12,7 +12,7 @@ from nncore.recipes.recipe import Recipe
 from nncore.training.progress import Point
 from nncore.training.run import Trained
 from nncore.training.states import State
-from nncore.training.sweep import Cell
+from nncore.training.sweep import Cell, ranked
 
 POOR_ACCURACY = 0.8  # Of what the training labels allow.
 POOR_COST = 0.3  # Of the first cost, where there is no accuracy.
@@ -95,7 +95,9 @@ def _symptom_of_curves(recipe: Recipe, points: Sequence[Point]) -> str | None:
 
 
 def _overfitting(points: Sequence[Point]) -> str | None:
-    last, best = points[-1], min(points, key=lambda point: point.validation_cost)
+    last, best = points[-1], min(points, key=lambda point: point.validation_cost or 0)
+    if last.validation_cost is None or best.validation_cost is None:
+        return None
     rose = last.validation_cost > 1.1 * best.validation_cost
     turned = rose and last.validation_cost > max(3 * last.train_cost, 1e-3)
     if last.train_accuracy is not None and last.validation_accuracy is not None:
@@ -135,7 +137,9 @@ def _underfitting(recipe: Recipe, points: Sequence[Point]) -> str:
     """Why a run does poorly even on its training examples."""
     first, middle, last = points[0], _middle(points), points[-1]
     early_fall, late_fall = first.train_cost - middle.train_cost, middle.train_cost - last.train_cost
-    late_fall_on_new = middle.validation_cost - last.validation_cost
+    late_fall_on_new = late_fall  # Without validation, nothing speaks against training on.
+    if middle.validation_cost is not None and last.validation_cost is not None:
+        late_fall_on_new = middle.validation_cost - last.validation_cost
     hurry = "too-short" if recipe.ignores("learning-rate") else "rate-too-low"
     final = recipe.after_changes()
 
@@ -158,7 +162,12 @@ def _underfitting(recipe: Recipe, points: Sequence[Point]) -> str:
 
 
 def why_no_best(cells: Sequence[Cell]) -> str:
-    """For a sweep in which every combination has a run that went wrong."""
+    """For a sweep without validation, or one in which every combination has a run that went wrong."""
+    if ranked(cells):
+        return (
+            "There are too few drawings to validate, so there is no score and no best combination. The training cost "
+            "shows how well each fits the drawings that it learnt from, not how it reads new ones."
+        )
     outcomes = [cell.result["outcome"] for cell in cells]
     wrong = [outcome for outcome in outcomes if outcome and outcome.went_wrong]
     count = "Every run" if len(wrong) == len(cells) else "In every combination, a run"

@@ -9,16 +9,25 @@ from nncore.engine.arrays import Array
 
 
 class Point(NamedTuple):
-    """One point of the curves. The costs are without the penalty; an accuracy is None for a number to predict."""
+    """One point of the curves. The costs are without the penalty; an accuracy is None for a number to predict.
+
+    Both validation scores are None if the data has too few examples to validate.
+    """
 
     step: int
     epoch: float
     seconds: float
     train_cost: float
     train_accuracy: float | None
-    validation_cost: float
+    validation_cost: float | None
     validation_accuracy: float | None
     penalty: float
+
+    def beats(self, other: "Point") -> bool:
+        """Whether its validation cost is lower."""
+        if self.validation_cost is None or other.validation_cost is None:
+            return False
+        return self.validation_cost < other.validation_cost
 
 
 class Progress(NamedTuple):
@@ -29,5 +38,5 @@ class Progress(NamedTuple):
 
     @property
     def is_finite(self) -> bool:
-        costs = self.point.train_cost + self.point.validation_cost + self.point.penalty
+        costs = self.point.train_cost + (self.point.validation_cost or 0) + self.point.penalty
         return math.isfinite(costs) and bool(np.isfinite(self.parameters).all())

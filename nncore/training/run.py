@@ -67,6 +67,8 @@ def check_recipe(recipe: Recipe, dataset: Dataset) -> None:
         raise InputError("Augmentation bends pictures, but this data is a table; set it to 0.")
     if recipe.smoothing and dataset.transform.kind == "table":
         raise InputError("Smoothing compares neighbouring pixels, but this data is a table; set it to 0.")
+    if recipe.patience and not len(dataset.validation):
+        raise InputError("Early stopping needs validation, but there are too few drawings for that; set patience to 0.")
     if recipe.dropout and not recipe.hidden:
         raise InputError("Dropout leaves out hidden units, but this network has none; set it to 0.")
     if recipe.label_noise and not dataset.classes:

@@ -43,7 +43,7 @@ class Reviews:
         penalty = now.point.penalty * recipe.l2 / l2 if l2 > recipe.l2 else now.point.penalty
         if now.point.train_cost > most or penalty > most + BLOWN_UP * self.first.penalty:
             raise self.diverged()
-        if now.point.validation_cost < self.best.point.validation_cost:
+        if now.point.beats(self.best.point):
             self.best = now
         elif recipe.patience and now.point.epoch - self.best.point.epoch >= recipe.patience:
             raise Stop(State.STOPPED_EARLY, self.best)

@@ -50,13 +50,18 @@ class Choice(NamedTuple):
 
     @property
     def measure(self) -> str:
-        """What it is judged by: accuracy or, for a number to predict, cost."""
+        """What it is compared by: accuracy or, for a number to predict and without validation, cost."""
         return "cost" if self.cells[0].result["validation_accuracy"] is None else "accuracy"
 
-    def scores(self, part: str = "validation") -> list[float]:
-        """Each seed's accuracy or cost on "train", "validation" or "test"."""
+    @property
+    def part(self) -> str:
+        """Where it is compared: on "validation" or, if the data has none, on "train"."""
+        return "train" if self.cells[0].history[0].validation_cost is None else "validation"
+
+    def scores(self, part: str | None = None) -> list[float]:
+        """Each seed's accuracy or cost on "train", "validation" or "test"; by default, where it is compared."""
         results: list[Mapping[str, Any]] = [cell.result for cell in self.cells]
-        scores = [result[f"{part}_{self.measure}"] for result in results]
+        scores = [result[f"{part or self.part}_{self.measure}"] for result in results]
         return [score for score in scores if score is not None]
 
 
@@ -69,7 +74,7 @@ def choices(cells: Iterable[Cell]) -> list[Choice]:
 
 
 def ranked(cells: Iterable[Cell]) -> list[Choice]:
-    """Best first, by the mean over seeds on validation data. A choice with missing seeds cannot win by luck."""
+    """Best first, by the mean of the seeds' scores. A choice with missing seeds cannot win by luck."""
     sound = [choice for choice in choices(cells) if not choice.went_wrong]
 
     def badness(choice: Choice) -> tuple[int, float]:
@@ -80,8 +85,11 @@ def ranked(cells: Iterable[Cell]) -> list[Choice]:
 
 
 def best(cells: Iterable[Cell]) -> Choice | None:
-    """The combination with the best mean validation score; None if each has a run that diverged or stalled."""
-    return next(iter(ranked(cells)), None)
+    """The combination with the best mean validation score.
+
+    None if the data has no validation, or if each has a run that diverged or stalled.
+    """
+    return next((choice for choice in ranked(cells) if choice.part == "validation"), None)
 
 
 def _cell(recipe: Recipe, dataset: Dataset | None) -> Cell:
@@ -95,6 +103,8 @@ def check_sweep(recipes: Sequence[Recipe], datasets: Mapping[str, Dataset]) -> N
         check_recipe(recipe, datasets[recipe.data])
     if len({bool(dataset.classes) for dataset in datasets.values()}) > 1:
         raise InputError("Some of this data has classes and some a number to predict, so the scores do not compare.")
+    if len({bool(len(dataset.validation)) for dataset in datasets.values()}) > 1:
+        raise InputError("Some of this data has too few drawings to validate, so there is no score to compare.")
 
 
 def run_cells(recipes: Sequence[Recipe], find: Callable[[str], Dataset] = dataset_named) -> Generator[Cell, None, None]:

@@ -75,7 +75,8 @@ class Training:
         train = examples_of(dataset, "train", recipe, network)
         self._training_size = len(train)
         self._sample = train[:CURVE_SAMPLE].cached_chunks()
-        self._validation = examples_of(dataset, "validation", recipe, network).cached_chunks()
+        validation = examples_of(dataset, "validation", recipe, network)
+        self._validation = validation.cached_chunks() if len(validation) else None
         self._batches = Batches(train, recipe, network, dataset.transform.shape)
         self.steps = recipe.epochs * self._batches.per_epoch
         self._steps_between_reviews = epochs_between_reviews(recipe) * self._batches.per_epoch
@@ -98,9 +99,7 @@ class Training:
                 outcome = self._minimise() if self.recipe.uses_scipy else self._descend()
                 last = self.measure()
                 best = self._reviews.best
-                kept = (
-                    best if self.recipe.patience and best.point.validation_cost < last.point.validation_cost else last
-                )
+                kept = best if self.recipe.patience and best.point.beats(last.point) else last
             except Stop as stop:
                 outcome, kept = stop.outcome, stop.kept or self.measure()
         return (outcome, kept) if kept.is_finite else (State.DIVERGED, self._reviews.latest)
@@ -108,12 +107,16 @@ class Training:
     def measure(self) -> Progress:
         """Scores the network as it is, and reports that as a point of the curves. It never changes the run."""
         if self._measured is None or self._measured.point.step != self.step:
+            validation_cost, validation_accuracy = None, None
+            if self._validation:
+                validation_cost, validation_accuracy = score(self.network, self._validation(), self._classify)
             point = Point(
                 self.step,
                 self.step / self._batches.per_epoch,
                 self.seconds,
                 *score(self.network, self._sample(), self._classify),
-                *score(self.network, self._validation(), self._classify),
+                validation_cost,
+                validation_accuracy,
                 backprop.penalty(self.network, self._decay(self.step - 1)) + self._smoothing.penalty(self.network),
             )
             self._measured = Progress(point, self.network.parameters.copy())

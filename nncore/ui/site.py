@@ -16,6 +16,7 @@ from nncore.ui.web.transfers import WORKSPACE_ADDRESS
 # Address: (title, module). The first is the main page.
 PAGES = {
     "draw": ("Draw", "pages.draw"),
+    "symbols": ("Symbols", "pages.symbols"),
     "class": ("Class", "pages.classroom"),
     "runs": ("Runs", "pages.runs"),
     "sweep": ("Sweep", "pages.sweep"),
@@ -51,8 +52,8 @@ def show() -> None:
         widgets.drop_seen_message()
     try:
         # When the workspace moves on, in another tab perhaps, the browser asks for this script to run again.
-        # The Draw page needs none of that: the live socket draws all of it.
-        revision = None if page is pages["draw"] else widgets.workspace().keeper.revision
+        # The Draw and Symbols pages need none of that: the live socket draws all of them.
+        revision = None if page in (pages["draw"], pages["symbols"]) else widgets.workspace().keeper.revision
         banner = station.frame("site", markup.part("banner"), data_revision=revision)
         widgets.workspace()
         with st.container(key="unseen-presence"):

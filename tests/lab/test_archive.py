@@ -123,4 +123,4 @@ def test_a_failed_restore_changes_nothing(open_space, fixture):
 
 def test_a_newer_format_asks_for_an_upgrade(space):
     with pytest.raises(nncore.InputError, match="please upgrade"):
-        restore(space, zipped({"workspace.json": json.dumps({"version": 3})}))
+        restore(space, zipped({"workspace.json": json.dumps({"version": 4})}))

@@ -92,7 +92,7 @@ def test_a_version_1_model_still_opens():
 
 
 def test_a_newer_file_says_so(tmp_path):
-    np.savez(tmp_path / "new.npz", header=json.dumps({"version": 2, "anything": []}))
+    np.savez(tmp_path / "new.npz", header=json.dumps({"version": 3, "anything": []}))
     with pytest.raises(nncore.InputError, match="newer Digit Lab"):
         nncore.load_model(tmp_path / "new.npz")
 

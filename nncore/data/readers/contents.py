@@ -19,7 +19,7 @@ Target = Literal["auto", "classes", "number"]
 Layout = Literal["auto", "rows", "columns", "table"]
 ZeroLabel = Literal["auto", "0", "1", "9", "10"]
 Header = Literal["auto", "yes", "no"]
-Frame = Literal["auto", "centred", "photo"]
+Frame = Literal["auto", "centred", "symbol", "photo"]
 _CHOICES = {"target": Target, "layout": Layout, "frame": Frame, "zero_label": ZeroLabel, "header": Header}
 
 
@@ -30,7 +30,7 @@ class Hints:
     label_column: str = "auto"  # A column's name, its number from 1, "first", "last" or "none".
     target: Target = "auto"
     layout: Layout = "auto"  # Pixels row by row or column by column, or not pixels at all.
-    frame: Frame = "auto"  # Treat pictures as drawn characters, or as photos.
+    frame: Frame = "auto"  # Treat pictures as characters, as whole symbols, or as photos.
     holdout: float = 0.15  # The share for validation, and again for test.
     zero_label: ZeroLabel = "auto"  # The label that means the digit 0; "0" keeps the labels as they are written.
     header: Header = "auto"  # Whether a table's first row holds the names of its columns.
@@ -85,6 +85,8 @@ class Contents:
     label_column: str | None = None
     notes: list[str] = field(default_factory=list)
     name: str = ""
+    are_strokes: bool = False
+    are_symbols: bool = False  # The file says so itself, which matters if its labels happen to be digits.
     from_matlab: bool = False  # Rows of pixels then run column by column, unless they prove not to.
 
     def __len__(self) -> int:

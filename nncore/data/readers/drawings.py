@@ -75,6 +75,7 @@ class _Line(msgspec.Struct):
     strokes: list[Any]
     label: str | int | None = None
     writer: str | int | float | None = None
+    symbol: bool = False
 
 
 def read_strokes(text: str) -> Contents:
@@ -85,13 +86,16 @@ def read_strokes(text: str) -> Contents:
     except msgspec.DecodeError:
         limits.ROWS.check(text.count("\n"))
         return _contents([_decode(number, line) for number, line in enumerate(text.splitlines(), 1) if line.strip()])
-    return _contents([_Line(as_strokes(line.strokes), line.label, line.writer) for line in lines])
+    return _contents([_checked(line) for line in lines])
+
+
+def _checked(line: _Line) -> _Line:
+    return msgspec.structs.replace(line, strokes=as_strokes(line.strokes))
 
 
 def _decode(number: int, text: str) -> _Line:
     try:
-        line = msgspec.json.decode(text, type=_Line)
-        return _Line(as_strokes(line.strokes), line.label, line.writer)
+        return _checked(msgspec.json.decode(text, type=_Line))
     except (msgspec.DecodeError, InputError) as error:
         raise InputError(f"Line {number} is not a drawing: {str(error).rstrip('.')}.") from None
 
@@ -103,4 +107,6 @@ def _contents(lines: list[_Line]) -> Contents:
         drawings=[partial(list, line.strokes) for line in lines],
         labels=None if None in labels else np.array([str(label).strip()[:100] for label in labels]),
         writers=np.array(writers) if any(writers) else None,
+        are_strokes=True,
+        are_symbols=any(line.symbol for line in lines),
     )

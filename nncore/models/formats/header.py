@@ -14,7 +14,7 @@ from nncore.ink.transform import Transform
 from nncore.models.model import Model, architecture_for
 from nncore.recipes.recipe import Recipe
 
-VERSION = 1
+VERSION = 2
 
 
 class _Header(Versioned):

@@ -19,7 +19,7 @@ ONNX_EXAMPLES = 10  # These are text, and only show what the inputs look like.
 
 
 def reads_digits(model: Model) -> bool:
-    return model.classes == DIGITS and model.transform.reads_ink
+    return model.classes == DIGITS and model.reads_digits
 
 
 @cache
@@ -48,6 +48,7 @@ def _raw(transform: Transform, order: str) -> str:
     return {
         "table": f"the columns {', '.join(transform.names)}",
         "centred": f"a square picture of one character, light on black, {order}",
+        "symbol": f"a square picture of one symbol, light on black, {order}",
         "mnist": f"a {size} picture of one character, light on black and framed as in MNIST, {order}",
         "photo": f"a {size} picture{', red, then green, then blue' if len(transform.shape) == 3 else ''}, {order}",
     }[transform.kind]
@@ -66,10 +67,10 @@ def octave_prepare(transform: Transform) -> str:
     """Statements for Octave or MATLAB that make the network's inputs, X, from examples in `raw`."""
     if transform.kind == "table":
         return "X = (raw - mu) ./ sigma;"
-    if transform.kind != "centred":
+    if not transform.by_moments:
         return f"X = double(raw) * {255 * transform.gain:.15g};"
     script = Template(files(__package__).joinpath("centring.m.in").read_text("utf-8"))
-    return script.substitute(vars(ink), GAIN=transform.gain)
+    return script.substitute(vars(ink), GAIN=transform.gain, **ink.FRAMINGS[transform.kind]._asdict())
 
 
 def octave_readme(model: Model) -> str:
@@ -81,7 +82,7 @@ def octave_readme(model: Model) -> str:
         "For examples of your own, put one in each row of raw, and eval(prepare) makes X from them.",
         f"A row of raw holds {_raw(transform, 'column by column, from 0 to 1')}.",
     ]
-    if transform.kind == "centred":
+    if transform.by_moments:
         lines.append("The network was trained on centred characters: without prepare, it misreads many.")
     if reads_digits(model):
         lines.append("X and y are MNIST test digits, ready to use, with 10 for 0. It gets the share `accuracy` right.")
@@ -95,6 +96,10 @@ def onnx_readme(model: Model) -> str:
         "centred": (
             f"a {ink.SIDE}x{ink.SIDE} picture of one character, row by row, in greys from 0 to {ink.GREYS}, after "
             "Digit Lab has centred, straightened and scaled it. Pictures that are only resized are often misread"
+        ),
+        "symbol": (
+            f"a {ink.SIDE}x{ink.SIDE} picture of one symbol, row by row, in greys from 0 to {ink.GREYS}, after "
+            "Digit Lab has centred, scaled and softened it. Pictures that are only resized are often misread"
         ),
     }.get(transform.kind, _raw(transform, "row by row, from 0 to 255"))
     lines = [

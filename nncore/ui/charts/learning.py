@@ -46,10 +46,9 @@ def curves(run: Trained, measure: str) -> Figure:
     """`measure` is "cost" or "accuracy"."""
     history = _thinned(run.history)
     epochs, mode = _column(history, "epoch"), "lines" if len(history) > 20 else "lines+markers"
-    traces = [
-        line("Training", epochs, _column(history, f"train_{measure}"), TRAINING, "dash", mode=mode),
-        line("Validation", epochs, _column(history, f"validation_{measure}"), VALIDATION, mode=mode),
-    ]
+    traces = [line("Training", epochs, _column(history, f"train_{measure}"), TRAINING, "dash", mode=mode)]
+    if history[-1].validation_cost is not None:
+        traces.append(line("Validation", epochs, _column(history, f"validation_{measure}"), VALIDATION, mode=mode))
     per_step = history[-1].epoch / max(history[-1].step, 1)
     marks = [
         upright(step * per_step, f"{SETTINGS[name].label} {value:g}", height=1 - 0.1 * (index % 5))
@@ -62,6 +61,7 @@ def curves(run: Trained, measure: str) -> Figure:
         x,
         measure_axis(measure.title(), traces),
         shapes=marks,
+        showlegend=True,
         hovermode="x unified",
         uirevision=str(history[0]),
     )

@@ -23,6 +23,8 @@ def _ticks(name: str, levels: list[Any]) -> dict[str, Any]:
 
 
 def _score_axis(found: Sequence[Choice]) -> dict[str, Any]:
+    if found and found[0].part == "train":
+        return measure_axis("Training cost")
     return measure_axis(f"Validation {found[0].measure if found else 'accuracy'}")
 
 
@@ -68,7 +70,7 @@ def curves(found: Mapping[str, Choice]) -> Figure:
         histories = [cell.history for cell in choice.cells]
         moments = list(zip(*histories, strict=False))[1:]  # The untrained start would only squash the scale.
         epochs = [points[0].epoch for points in moments]
-        values = [[getattr(point, f"validation_{choice.measure}") for point in points] for points in moments]
+        values = [[getattr(point, f"{choice.part}_{choice.measure}") for point in points] for points in moments]
         outline = [*map(max, values), *map(min, values[::-1])]
         band: dict[str, Any] = {
             "fill": "toself",

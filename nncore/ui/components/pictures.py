@@ -34,7 +34,7 @@ def address(picture: Image.Image) -> str:
 
 def example(inputs: Array, transform: Transform) -> Image.Image:
     values = (inputs - transform.offset) / transform.gain
-    if transform.kind == "centred":
+    if transform.by_moments:
         values = values * (255 / max(values.max(), 1))
     planes = values.reshape(transform.shape).clip(0, 255).round().astype(np.uint8)
     return Image.fromarray(planes if planes.ndim == 2 else np.moveaxis(planes, 0, 2))

@@ -114,10 +114,9 @@ def curves(history: Sequence[Point], recipe: Recipe, measure: str) -> str:
     """`measure` is "cost" or "accuracy"."""
     thinned = [*history[: -1 : len(history) // MOST_POINTS + 1], *history[-1:]]
     epochs = np.array([point.epoch for point in thinned])
-    values = {
-        part: np.array([getattr(point, f"{part}_{measure}") for point in thinned], float)
-        for part in ("train", "validation")
-    }
+    validated = not history or history[-1].validation_cost is not None
+    names = {"train": "Training", "validation": "New (validation)"} if validated else {"train": "Training"}
+    values = {part: np.array([getattr(point, f"{part}_{measure}") for point in thinned], float) for part in names}
     both = np.concatenate(list(values.values()))
     x = linear_axis(epochs.max(initial=0) or recipe.epochs, recipe.epochs)
     y = log_axis(both) if measure == "cost" else share_axis(both if len(both) else np.zeros(1))
@@ -131,12 +130,15 @@ def curves(history: Sequence[Point], recipe: Recipe, measure: str) -> str:
     for row, (step, name, value) in enumerate(made if history else (), start=min(LABELLED_CHANGES - len(made), 0)):
         place = float(x.place(step * history[-1].epoch / max(last_step, 1)))
         marks.append(mark(place, f"{SETTINGS[name].label} {value:g}", row) if row >= 0 else mark(place, ""))
-    if measure == "accuracy" and len(both) and values["validation"].max() - values["validation"][-1] > CLEAR_FALL:
+    on_new = values.get("validation", np.empty(0))
+    if measure == "accuracy" and len(on_new) and on_new.max() - on_new[-1] > CLEAR_FALL:
         peak = max(history, key=lambda point: point.validation_accuracy or 0)
         marks.append(mark(float(x.place(peak.epoch)), f"peak {peak.validation_accuracy:.1%}", LABELLED_CHANGES))
     in_words = number if measure == "cost" else "{:.1%}".format
     latest = {part: f" {in_words(each[-1])}" if len(each) else "" for part, each in values.items()}
-    key = legend([("train", f"Training{latest['train']}"), ("validation", f"New (validation){latest['validation']}")])
+    if measure == "accuracy" and not validated:  # Alone, this figure would be taken for a score.
+        latest["train"] = " only, which is no score"
+    key = legend((part, name + latest[part]) for part, name in names.items())
     description = f"The {measure} at {len(history)} points of the training"
     x_title = "iterations" if recipe.uses_scipy else "passes through the data (epochs)"
     return key + plot(x, y, shapes, description, x_title, "".join(marks))

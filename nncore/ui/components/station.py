@@ -31,11 +31,12 @@ def canvas() -> None:
         )
 
 
-def pad() -> str:
+def pad(with_photos: bool = True) -> str:
     surface = '<lab-pad role="img" aria-label="Drawing pad"></lab-pad>'
-    photo = markup.file_picker("Photo", data_action="photo", accept=",".join(SUFFIXES))
+    photo = markup.file_picker("Photo", data_action="photo", accept=",".join(SUFFIXES)) if with_photos else ""
+    source = part("source") if with_photos else ""
     tools = f'<button class="undo repeats">Undo</button><button class="clear">Clear</button>{photo}'
-    return f'<div class="pad">{surface}{part("source")}</div><div class="tools">{tools}</div>'
+    return f'<div class="pad">{surface}{source}</div><div class="tools">{tools}</div>'
 
 
 def network() -> str:

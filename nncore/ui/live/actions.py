@@ -22,6 +22,7 @@ from nncore.ui.live.outcome import Outcome, viewing
 from nncore.ui.live.samples import table_row
 from nncore.ui.live.scene import Message, Scene
 from nncore.ui.live.settings import stepped
+from nncore.ui.live.symbols import SYMBOL_ACTIONS
 from nncore.ui.live.wall import CLASS_ACTIONS
 from nncore.ui.web.links import preset_note
 
@@ -103,6 +104,7 @@ def _settings_went_back(scene: Scene) -> Message | None:
 
 
 ACTIONS: dict[str, Callable[[Scene, Action], Outcome | None]] = {
+    **SYMBOL_ACTIONS,
     "train": _train,
     "train-all": _train_lesson,
     "pause": lambda scene, action: scene.workspace.pause(int(action.value)),

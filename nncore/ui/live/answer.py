@@ -6,6 +6,7 @@ from html import escape
 import numpy as np
 from PIL import ImageDraw
 
+from nncore.ink.transform import Transform
 from nncore.lab.taught import taught_network
 from nncore.models.prediction import REFUSAL_THRESHOLD
 from nncore.training.states import State
@@ -71,7 +72,7 @@ def source(scene: Scene) -> str:
     if scene.example:
         return markup.image(pictures.example(scene.reading.inputs[0], transform), "The example", class_=no_pad)
     if ink.photo:
-        return _thumbnail(ink, no_pad)
+        return _thumbnail(ink, transform, no_pad)
     if no_pad:
         return '<p class="no-pad">This network reads photos, not the pad.</p>'
     if ink is INVITATION:
@@ -82,14 +83,14 @@ def source(scene: Scene) -> str:
 
 
 @lru_cache(8)
-def _thumbnail(ink: Ink, no_pad: str) -> str:
+def _thumbnail(ink: Ink, transform: Transform, no_pad: str) -> str:
     assert ink.photo is not None
     small = ink.photo.copy()
     small.thumbnail((THUMBNAIL, THUMBNAIL))
     if no_pad:
         return markup.image(small, "Your photo", class_=f"photo {no_pad}")
     small, scale = small.convert("RGB"), small.width / ink.photo.width
-    for character in ink.characters:
+    for character in ink.characters(transform):
         left, top, right, bottom = (scale * side for side in character.box)
         ImageDraw.Draw(small).rectangle((left - 5, top - 5, right + 5, bottom + 5), outline=FOUND, width=3)
     return markup.image(small, "Your photo, with a frame around each character that was found", class_="photo")
@@ -151,7 +152,7 @@ def teaching(scene: Scene) -> str:
         scene.is_own
         and scene.ink.strokes
         and model.transform.reads_ink
-        and len(scene.ink.characters) == 1
+        and len(scene.ink.characters(model.transform)) == 1
         and model.classes
     ):
         if len(model.classes) > MOST_TO_TEACH:

@@ -73,6 +73,8 @@ def network_choice(scene: Scene) -> str:
 
 
 def score_in_words(point: Point) -> str:
+    if point.validation_cost is None:
+        return "too few drawings to validate, so no score"
     if point.validation_accuracy is None:
         return f"cost {number(point.validation_cost)} on new examples"
     return f"{point.validation_accuracy:.1%} right on new examples"
@@ -113,7 +115,7 @@ def _validation_score(model: Model, samples: Samples) -> str:
 def _silence(scene: Scene) -> str:
     count = len(scene.view.silenced)
     words = f"<b>{count} {'neuron is' if count == 1 else 'neurons are'} silenced</b>"
-    if scene.samples:
+    if scene.samples and len(scene.samples.validation):
         now, whole = (_validation_score(model, scene.samples) for model in (scene.model, scene.shown.model))
         words += f": {now} on new examples, and {whole} before"
     undo = markup.button("Let them all speak", "silence", "", class_="small")

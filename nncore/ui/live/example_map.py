@@ -4,6 +4,7 @@ from html import escape
 
 import numpy as np
 
+from nncore.data.splitting import TOO_FEW
 from nncore.data.targets import best_class
 from nncore.engine.arrays import Array
 from nncore.models.explanation import class_places, map_places
@@ -60,6 +61,8 @@ def _captions(classes: tuple[str, ...]) -> str:
 def examples(scene: Scene) -> str:
     if scene.samples is None:
         return heading(scene) + '<div class="empty">The data that this network learnt from is not here.</div>'
+    if not len(scene.samples.validation):
+        return f'{heading(scene)}<div class="empty">{TOO_FEW}</div>'
     classes, (indices, inputs, targets) = scene.model.classes, scene.samples.mapped
     places, labels, glyphs = _places(scene, inputs, targets), [0] * len(indices), _glyphs(classes) or [SHAPES[0]]
     if classes:
@@ -76,7 +79,7 @@ def examples(scene: Scene) -> str:
 def yours(scene: Scene) -> str:
     """The drawing's place on the map, and the example that is pointed at."""
     samples, html = scene.samples, ""
-    if samples is None:
+    if samples is None or not len(samples.validation):
         return ""
     if scene.reading.label is not None and scene.model.classes:
         [(x, y)] = _places(scene, scene.reading.inputs[-1:]).tolist()

@@ -21,13 +21,20 @@ class Ink:
     photo: Image.Image | None = None
 
     @cached_property
-    def characters(self) -> list[Character]:
+    def _apart(self) -> list[Character]:
         return characters_of(self.photo or self.strokes)
+
+    @cached_property
+    def _whole(self) -> list[Character]:
+        return characters_of(self.photo or self.strokes, whole=True)
+
+    def characters(self, transform: Transform) -> list[Character]:
+        return self._whole if transform.reads_whole else self._apart
 
     def values(self, transform: Transform) -> Array:
         """(characters, features); no rows if it is blank, or is not what that kind of network reads."""
         if transform.reads_ink:
-            return transform.of_glyphs([character.glyph for character in self.characters])
+            return transform.of_glyphs([character.glyph for character in self.characters(transform)])
         if transform.kind == "photo" and self.photo:
             return transform.of_photo(self.photo)[None]
         return np.empty((0, transform.features))

@@ -22,6 +22,7 @@ from nncore.ui.live import (
     why,
 )
 from nncore.ui.live.scene import Scene
+from nncore.ui.live.symbols import SYMBOL_PARTS
 
 
 class Part(NamedTuple):
@@ -86,6 +87,7 @@ def _on_picture(scene: Scene) -> object:
 
 
 PARTS = {
+    **{name: Part(draw, _on_work, has_inputs=name == "symbol-cards") for name, draw in SYMBOL_PARTS.items()},
     "banner": Part(
         controls.banner, lambda scene: (scene.workspace.keeper.save_problem, *scene.workspace.keeper.load_problems)
     ),

@@ -156,7 +156,7 @@ class Scene:
     @cached_property
     def reading(self) -> Reading:
         if self.pictured.transform.reads_ink and not self.example:
-            return read_characters(self.pictured, self.ink.characters, self.values)
+            return read_characters(self.pictured, self.ink.characters(self.pictured.transform), self.values)
         return read_values(self.pictured, self.values, [len(self.values)])[0]
 
     @cached_property

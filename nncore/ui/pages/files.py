@@ -81,6 +81,7 @@ def _workspace() -> None:
         "networks": snapshot.networks,
         "data sets": snapshot.datasets,
         "taught drawings": snapshot.drawings,
+        "symbols": snapshot.symbols,
     }
     widgets.notice(", ".join(f"{name}: {len(items)}" for name, items in counts.items()) + ".")
     if widgets.visitor() == OWNER:

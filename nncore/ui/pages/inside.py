@@ -9,6 +9,7 @@ from PIL import Image
 from nncore.data.bundled import validation_by_source
 from nncore.data.dataset import DIGITS, Part
 from nncore.data.examples import Examples
+from nncore.data.splitting import TOO_FEW
 from nncore.data.targets import has_class
 from nncore.ink.transform import CENTRED
 from nncore.lab.items import RunItem
@@ -34,6 +35,8 @@ def _examples(run: RunItem, part: Part) -> Examples:
 def _cost(run: RunItem) -> None:
     if run.symptom:
         widgets.notice(REMARKS[run.symptom], problem=True)
+    if run.kept.validation_cost is None:
+        widgets.notice(TOO_FEW)
     left, right = st.columns(2)
     with left:
         widgets.chart("run-cost", learning.cost_and_penalty(run))
@@ -76,6 +79,9 @@ def _mistakes(run: RunItem) -> None:
     model = run.model
     if not model.classes:
         widgets.notice("This network predicts a number, so it has no classes to confuse. See its cost instead.")
+        return
+    if run.kept.validation_cost is None:
+        widgets.notice(TOO_FEW)
         return
     answers, classes = inspection.answers(model, _examples(run, "validation")), model.classes
     left, right = st.columns(2)
@@ -121,6 +127,9 @@ def _layers(run: RunItem) -> None:
 
 def _scores(run: RunItem) -> None:
     model = run.model
+    if run.kept.validation_cost is None:
+        widgets.notice(TOO_FEW)
+        return
     if (model.transform, model.classes) == (CENTRED, DIGITS):
         st.caption("Validation examples by source. A network that saw only MNIST stumbles on pen-drawn styles.")
         st.table(

@@ -72,8 +72,7 @@ def _compare() -> None:
     runs, names = _runs(snapshot), run_names(snapshot.runs)
     controls = st.container(horizontal=True, vertical_alignment="bottom")
     with controls:
-        has_classes = any(run.model.classes for run in runs.values())
-        measures = {name: name for name in learning.MEASURES if has_classes or "cost" in name}
+        measures = {name: name for name in learning.MEASURES if any(_has(run, name) for run in runs.values())}
         measure = widgets.choice("Show", "measure", measures, next(iter(measures)), width=190)
         along = widgets.choice("Against", "along", {name: name for name in learning.ALONG}, "Epoch", width=120)
     place = st.container()
@@ -82,14 +81,21 @@ def _compare() -> None:
         files.download("Table as CSV", "runs.csv", lambda: to_csv(_table(runs.values(), names, list(SETTINGS))))
         files.download("Curves as CSV", "curves.csv", lambda: to_csv(_curves(runs.values(), names)))
         st.caption("Tick rows to choose the curves; otherwise the last eight are shown. Click a heading to sort.")
-    measured = [number for number, run in runs.items() if run.model.classes or "cost" in measure]
+    measured = [number for number, run in runs.items() if _has(run, measure)]
     shown = [number for number in ticked if number in measured] if ticked else measured[-USUALLY_PLOTTED:]
     with place:  # Without the untrained start, which would squash the differences.
         histories = {names[number]: runs[number].history[1:] for number in shown}
         height = PLOT_HEIGHT + learning.legend_height(histories)
         widgets.chart("overlay", learning.overlay(histories, measure, along), height)
-    if left_out := [runs[number].title for number in ticked or runs if number not in measured]:
-        controls.caption(f"A run that predicts a number has a cost but no accuracy. Left out: {', '.join(left_out)}.")
+    left_out = [runs[number] for number in ticked or runs if number not in measured]
+    if numeric := [run.title for run in left_out if not run.model.classes]:
+        controls.caption(f"A run that predicts a number has a cost but no accuracy. Left out: {', '.join(numeric)}.")
+    if unscored := [run.title for run in runs.values() if not _has(run, "Validation cost")]:
+        controls.caption(f"Too few drawings to validate, so no score on new ones: {', '.join(unscored)}.")
+
+
+def _has(run: RunItem, measure: str) -> bool:
+    return getattr(run.kept, learning.MEASURES[measure]) is not None
 
 
 def _tickable_table(runs: dict[int, RunItem], names: dict[int, str], ticked: list[int]) -> list[int]:

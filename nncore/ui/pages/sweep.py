@@ -108,7 +108,9 @@ def _results(number: int) -> None:
     if curves.open:
         with curves:
             ranked = {settings_in_words(each.recipe, varied): each for each in sweeps.ranked(cells)[:8]}
-            st.caption("The best eight combinations: the mean over seeds, in a band from the worst seed to the best.")
+            validated = all(each.part == "validation" for each in ranked.values())
+            which = "The best eight combinations" if validated else "The eight with the lowest training cost"
+            st.caption(f"{which}: the mean over seeds, in a band from the worst seed to the best.")
             widgets.chart("sweep-curves", charts.curves(ranked), 380)
     if table.open:
         with table:

@@ -5,6 +5,7 @@ import { pageMounted } from "./live.js";
 import { morph } from "./morph.js";
 import "./pad.js";
 import { fill } from "./slots.js";
+import "./symbols.js";
 import "./upload.js";
 
 export function mounted(host, slots, tell) {
