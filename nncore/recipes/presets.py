@@ -160,11 +160,9 @@ def suggested(dataset: Dataset) -> Recipe:
         return usual(origin).but(data=dataset.name)
     if size > 20_000:
         return recipe
-    if dataset.transform.reads_whole:
-        return recipe.but(
-            batch_size=32, epochs=math.ceil(1500 / math.ceil(size / 32)), l2=0.3, smoothing=3, learning_rate=0.01
-        )
     epochs = math.ceil(2000 / math.ceil(size / 32))
+    if dataset.transform.reads_whole:
+        return recipe.but(batch_size=32, epochs=epochs, l2=0.3, smoothing=3, learning_rate=0.01)
     if dataset.transform.kind == "table":
         output = "cross-entropy" if dataset.classes else "linear"
         return recipe.but(batch_size=32, epochs=epochs, l2=0.03, output=output)
