@@ -23,15 +23,16 @@ def strokes_by(writers, each=4):
 def test_nobody_is_on_two_sides_of_the_split(tmp_path, people, held):
     (tmp_path / "class.jsonl").write_text(strokes_by(["Ada", *range(1, people)]))
     data = load_dataset(tmp_path / "class.jsonl")
-    train, validation, test = (set(part.rows // 4) for part in (data.train, data.validation, data.test))
+    originals = data.train[data.train.rows < 4 * people]  # The rows after those are warped copies.
+    train, validation, test = (set(part.rows // 4) for part in (originals, data.validation, data.test))
     assert (len(validation), len(test)) == held
     assert sorted([*train, *validation, *test]) == list(range(people))
-    assert "Split by writer" in data.notes[-1]
+    assert "Split by writer" in data.notes[0]
 
 
 def test_two_writers_are_too_few_to_split_by(tmp_path, space):
     (tmp_path / "two.jsonl").write_text(strokes_by("ab", 10))
-    assert not load_dataset(tmp_path / "two.jsonl").notes
+    assert "writer" not in " ".join(load_dataset(tmp_path / "two.jsonl").notes)
     with pytest.raises(InputError, match="at least 3 writers"):
         space.add_drawings("two", strokes_by("ab"), "mnist", only_to_validate=True)
 
