@@ -74,8 +74,9 @@ def plain_picture(picture: Image.Image) -> Image.Image:
 class _Line(msgspec.Struct):
     strokes: list[Any]
     label: str | int | None = None
-    writer: str | int | float | None = None
-    symbol: bool = False
+    # Other programs' files may use these two names in their own way, which is no reason to refuse them.
+    writer: Any = None
+    symbol: Any = False
 
 
 def read_strokes(text: str) -> Contents:
@@ -108,5 +109,5 @@ def _contents(lines: list[_Line]) -> Contents:
         labels=None if None in labels else np.array([str(label).strip()[:100] for label in labels]),
         writers=np.array(writers) if any(writers) else None,
         are_strokes=True,
-        are_symbols=any(line.symbol for line in lines),
+        are_symbols=any(line.symbol is True for line in lines),
     )

@@ -21,7 +21,7 @@ from nncore.ui.live.stations import UNTRAINED
 
 CLOSE_CALL = 0.25  # The best output is within this of the next.
 CLEAR = 0.7  # And for a sure answer, at least this far above it.
-MOST_TO_TEACH = 12
+MOST_TO_TEACH, MOST_LETTERS_TO_TEACH = 12, 30  # With more classes, or longer names, a list replaces the buttons.
 MOST_TABLE_INPUTS = 60
 THUMBNAIL = 320
 FOUND = "#ff8a00"  # The frame around the ink that was found in a photo.
@@ -155,7 +155,10 @@ def teaching(scene: Scene) -> str:
         and len(scene.ink.characters(model.transform)) == 1
         and model.classes
     ):
-        if len(model.classes) > MOST_TO_TEACH:
+        if (
+            len(model.classes) * max(map(len, model.classes)) > MOST_LETTERS_TO_TEACH
+            or len(model.classes) > MOST_TO_TEACH
+        ):
             options = {"": "Choose…"} | {name: name for name in model.classes}
             controls = [markup.select(options, "", "teach", aria_label="That was")]
         else:

@@ -118,7 +118,7 @@ def _results(number: int) -> None:
             files.download("Table as CSV", "sweep.csv", lambda: to_csv(_rows(sweep)))
     if choice := sweeps.best(cells):
         _best(choice, sweep)
-    elif cells and sweep.state == State.FINISHED:
+    elif sweeps.ranked(cells) or (cells and sweep.state == State.FINISHED):
         widgets.notice(why_no_best(cells), problem=True)
 
 
