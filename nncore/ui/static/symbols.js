@@ -10,8 +10,9 @@ const isOffline = () => document.body.classList.contains("lab-offline");
 function addDrawing(button) {
   if (!button || isOffline()) return;
   last = Number(button.dataset.symbol);
-  send(button, JSON.stringify([last, ink.strokes]), "add-example");
-  ink.replace([]);
+  const drawing = JSON.stringify([last, ink.strokes]);
+  ink.replace([]); // First, as a change of ink ends any message about the action.
+  send(button, drawing, "add-example");
 }
 
 document.addEventListener("click", ({ target }) => {
