@@ -109,3 +109,4 @@ class ClassStore:
 
     def delete_class(self, number: int) -> None:
         self._run("DELETE FROM classes WHERE number = ?", number)
+        self._run("PRAGMA wal_checkpoint(TRUNCATE)")  # Or the write-ahead log would still hold what was deleted.

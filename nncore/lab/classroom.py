@@ -26,6 +26,7 @@ from nncore.lab.class_store import ClassStore
 from nncore.lab.home import OWNER
 
 PAD = 280  # The side of a phone's pad, in the units of its strokes.
+JOINERS = "\u200c\u200d"  # Invisible, but Persian, Indian scripts and many emoji are spelt with them.
 
 
 class Unfit(InputError):  # noqa: N818
@@ -146,7 +147,8 @@ class Classroom:
             if self.current and self.current.number == number and self.current.state != ClassState.CLOSED:
                 raise InputError(f"Close {self.current.title} first.")
             self._store.delete_class(number)
-            self.current = self._load_latest()
+            if self.current and self.current.number == number:
+                self.current = self._load_latest()
 
     # The phones.
 
@@ -162,7 +164,7 @@ class Classroom:
                 raise InputError("No class is open.")
             if group.person_of(visitor):
                 return
-            if any(other.nickname.casefold() == nickname.casefold() for other in group.everyone.values()):
+            if any(_bare(other.nickname) == _bare(nickname) for other in group.everyone.values()):
                 raise InputError("Someone has that nickname already; choose another.")
             limits.PEOPLE.check(len(group.people) + 1)
             person = Person(len(group.everyone) + 1, visitor, nickname)
@@ -195,9 +197,16 @@ def _person(group: Class, number: int) -> Person:
 
 
 def _plain(text: str) -> str:
-    """On one line, and without the invisible characters that could make two names look the same."""
-    words = unicodedata.normalize("NFC", text).split()
-    return " ".join("".join(filter(str.isprintable, word)) for word in words).strip()
+    """On one line, and without invisible characters, except for the joiners inside a word."""
+    letters = unicodedata.normalize("NFC", text)
+    kept = "".join(letter for letter in letters if letter.isprintable() or letter.isspace() or letter in JOINERS)
+    words = (word.strip(JOINERS) for word in kept.split())
+    return " ".join(word for word in words if word)
+
+
+def _bare(nickname: str) -> str:
+    """Without what could make two nicknames differ and yet look alike."""
+    return "".join(letter for letter in nickname.casefold() if letter not in JOINERS)
 
 
 def _compact(strokes: Sequence[Any]) -> bytes:

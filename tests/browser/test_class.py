@@ -67,18 +67,24 @@ def test_a_lesson_with_a_class(visit, lab):
     expect(teacher.locator(".misread")).to_have_text(re.compile(r"^Ada2 of 3 right3 → 2$"))
     click(teacher, "Train on it", "tab")
     click(teacher, "Compare MNIST alone with MNIST and the class")
+    says(teacher, "too few drawings for a score")
+    for phone in phones[:3] * 2:
+        send(phone)
+    for phone, sent in zip(phones, (5, 4, 4), strict=False):
+        says(phone, f"Sent: {sent}.")
+    click(teacher, "Compare MNIST alone with MNIST and the class")
     for station in ("class-without", "class-with"):
         expect(teacher.locator(f"[data-station={station}] .status")).to_contain_text("right on new examples")
 
     ada.set_viewport_size({"width": 1366, "height": 768})
     ada.goto(f"{lab.url}/class")
-    says(ada, "7 drawings from 3 people")
+    says(ada, "13 drawings from 3 people")
     expect(ada.get_by_role("button", name="Pause")).to_have_count(0)
     click(ada, "Train on it", "tab")
     text = Path(download(ada, "Download")).read_text("utf-8")
-    assert text.count("\n") == 7 and "Ada" not in text
+    assert text.count("\n") == 13 and "Ada" not in text
     click(ada, "Copy into my work")
-    says(ada, "Copied 7 drawings")
+    says(ada, "Copied 13 drawings")
     click(ada, "Train on the class")
     choose(ada, "Speed", "Fastest")
     says(ada, "Run 1 finished")
@@ -113,3 +119,34 @@ def test_a_phone_that_drops_out_loses_nothing(visit, lab):
     expect(phone.locator("#waiting")).to_be_hidden()
     click(teacher, "Close")
     says(phone, "The class is closed")
+
+
+def test_what_was_drawn_for_one_class_never_goes_to_the_next(visit, lab):
+    teacher = teacher_of(visit, lab)
+    click(teacher, "Open a class")
+    enter(teacher, "What they draw", "3 7")
+    phone = joined(visit, lab, "Ada")
+    phone.set_viewport_size({"width": 740, "height": 330})
+    phone.context.set_offline(True)
+    send(phone)
+    harness.draw(phone, s.SEVEN, pad="phone-pad")
+    for shown in ("#waiting", "#send", "phone-pad"):
+        expect(phone.locator(shown)).to_be_in_viewport(ratio=1)
+    assert phone.locator("phone-pad").bounding_box()["width"] > 280
+    phone.goto("about:blank")
+    click(teacher, "Close")
+    click(teacher, "Open a new class")
+    says(teacher, "Class 2 is open")
+    phone.context.set_offline(False)
+    phone.goto(f"{lab.url}/join")
+    enter(phone, "Your nickname", "Ada")
+    says(phone, "Kept for an earlier class, in case it is reopened: 1.")
+    expect(phone.locator("#symbol")).to_have_text("3")
+    expect(phone.get_by_role("button", name="Send")).to_be_disabled()
+
+    click(teacher, "Close")
+    click(teacher, "Earlier classes", "tab")
+    teacher.locator("button:enabled", has_text="Put on the wall").click()
+    click(teacher, "Wall", "tab")
+    click(teacher, "Reopen Class 1")
+    says(teacher, "Class 1 is open (1 drawing from 1 person)")

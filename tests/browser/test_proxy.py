@@ -128,11 +128,24 @@ def test_the_owners_link_works_through_the_proxy(page, documented):
     assert documented.home.workspace("owner").exists()
 
 
-def test_the_phones_page_works_under_the_prefix(page, documented):
-    with page.expect_response(f"{documented.url}/lab/class/phone") as answer:
-        page.goto(f"{documented.url}/join?code={documented.home.code}")
-    assert answer.value.ok
-    assert page.url == f"{documented.url}/join"
+def test_a_student_draws_for_the_class_in_a_frame_that_has_no_storage(page, documented):
+    page.goto(f"{documented.url}/class?token={documented.home.key}")
+    click(page, "Open a class")
+    says(page, f"{documented.url}/join")
+    page.goto(documented.course)
+    frame = page.frame_locator("iframe")
+    click(frame, "Class", "link")
+    click(frame, "Draw for the class", "link")
+    frame.get_by_label("Your nickname").fill("Ada")
+    click(frame, "Join")
+    expect(frame.get_by_label("Drawing pad")).to_be_visible()
+    page.context.set_offline(True)
+    harness.draw(SimpleNamespace(locator=frame.locator, mouse=page.mouse), s.THREE, pad="phone-pad")
+    click(frame, "Send")
+    says(frame, "Not sent yet, so keep this page open: 1.")
+    page.context.set_offline(False)
+    says(frame, "Sent: 1.")
+    expect(frame.locator("#waiting")).to_be_hidden()
 
 
 def test_it_works_in_the_frame_of_the_site_that_was_named_and_no_other(page, documented):

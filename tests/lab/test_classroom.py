@@ -131,7 +131,13 @@ def test_a_drawing_that_may_be_taken_later_is_never_called_unfit(room):
 
 @pytest.mark.parametrize(
     ("nickname", "cause"),
-    [(" ", "Type a"), ("\u200b\u202e", "Type a"), ("x" * 25, "limit"), (" a\u200bDA ", "already")],
+    [
+        (" ", "Type a"),
+        ("\u200b\u202e", "Type a"),
+        ("x" * 25, "limit"),
+        (" a\u200bDA ", "already"),
+        ("A\u200dda", "already"),
+    ],
 )
 def test_nicknames_are_visible_and_differ(room, nickname, cause):
     room.join("first", "Ada")
@@ -173,3 +179,21 @@ def test_scores_name_who_is_misread_and_who_was_learnt_from(room, space):
     model = nncore.train(data=dataset, epochs=1).model
     scores = score_people(model, space.data_for(model), room.current.people, NO_TURNS)
     assert [each.total for each in scores if not each.learnt] == [len(dataset.validation)]
+
+
+def test_an_erased_class_is_in_no_file(room, tmp_path):
+    room.join("a", "Wants Out")
+    send(room, "a", "1")
+    room.set_state(OWNER, 1, ClassState.CLOSED)
+    room.open(OWNER)
+    room.join("b", "Stays")
+    room.erase(OWNER, 1)
+    on_disk = b"".join(file.read_bytes() for file in tmp_path.glob(f"{FILE}*"))
+    assert b"Stays" in on_disk and b"Wants Out" not in on_disk
+
+
+@pytest.mark.parametrize("name", ["👩\u200d🚀", "علی\u200cرضا"])
+def test_names_keep_the_joiners_that_spell_them(room, name):
+    room.join("a", name)
+    room.ask_for(OWNER, 1, f"{name}, \u200d, x\u200d, x")
+    assert (room.current.people[0].nickname, room.current.asked) == (name, (name, "x"))

@@ -8,7 +8,7 @@ from html import escape
 import streamlit as st
 
 from nncore.data.dataset import DIGITS
-from nncore.data.splitting import FEWEST_WRITERS
+from nncore.data.splitting import FEWEST_TO_VALIDATE, FEWEST_WRITERS
 from nncore.errors import InputError
 from nncore.lab.class_items import Class, ClassState
 from nncore.lab.class_scores import PersonScore, score_people
@@ -89,13 +89,17 @@ def _score() -> None:
         st.button("Score again", help="Takes in the drawings that have come since.")
     shown = snapshot.network(Key.parse(key)) or snapshot.on_the_pad
     model = shown.model
-    if st.session_state.get("class-scores", [None])[0] != (group, model):
+    has_data = snapshot.has_data(model.recipe.data)
+    if st.session_state.get("class-scores", [None])[0] != (group, model, has_data):
         data = workspace.data_for(model) if model.recipe.data in snapshot.datasets else None
         scores = widgets.worked_out(partial(score_people, model, data, group.people), "Reading every drawing…")
-        st.session_state["class-scores"] = (group, model), scores
+        st.session_state["class-scores"] = (group, model, has_data), scores
     scores = st.session_state["class-scores"][1]
     name = f"{shown.name} at step {shown.run.kept_step:,}" if shown.run and shown.run.can_go_on else shown.name
-    widgets.notice(scores_in_words(name, scores, group.count))
+    words = scores_in_words(name, scores, group.count)
+    if scores and not has_data:
+        words += f" It may have learnt from these very drawings: its data, “{model.recipe.data}”, is not here to check."
+    widgets.notice(words)
     if misread := [each for each in scores if each.misread]:
         more = f" These are the {PEOPLE_SHOWN} worst read of {len(misread)}." if misread[PEOPLE_SHOWN:] else ""
         st.caption(f"Whose it misreads. Each drawing shows what was meant → what was read.{more}")
@@ -146,13 +150,20 @@ def _train() -> None:
     widgets.messages()
     without, both = (snapshot.steered(name) for name in COMPARED)
     if without and both and snapshot.has_data(both.recipe.data):
-        held = len(widgets.workspace().dataset(both.recipe.data).validation)
-        widgets.mount("compared", station.compared(COMPARED, ["accuracy"], "270px", {}))
-        words = (
-            f"Both are validated on the same {held:,} drawings of “{both.recipe.data}”, by people whom neither learns "
-            f"from. One drawing is worth {100 / held:.2g} points."
-        )
-        st.html(markup.text(words, "lab-caption"))
+        _comparison(both.recipe.data)
+
+
+def _comparison(data: str) -> None:
+    held = len(widgets.workspace().dataset(data).validation)
+    if held < FEWEST_TO_VALIDATE:
+        widgets.notice("The people kept for validation had sent too few drawings for a score. Compare again later.")
+        return
+    widgets.mount("compared", station.compared(COMPARED, ["accuracy"], "270px", {}))
+    words = (
+        f"Both are validated on the same {held:,} drawings of “{data}”, by people whom neither learns from. "
+        f"One drawing is worth {100 / held:.2g} points."
+    )
+    st.html(markup.text(words, "lab-caption"))
 
 
 def _earlier() -> None:

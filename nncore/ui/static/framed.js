@@ -1,13 +1,5 @@
 // What the app needs inside another site's frame.
-
-// A browser that blocks other sites' cookies denies a frame its storage too. The pad's ink then lasts until a reload.
-try {
-  sessionStorage.length;
-} catch {
-  const items = new Map();
-  const value = { getItem: (name) => items.get(name) ?? null, setItem: (name, text) => items.set(name, text) };
-  Object.defineProperty(window, "sessionStorage", { value });
-}
+import "./storage.js";
 
 // Chromium follows a download link without the frame's cookies, but sends them with a fetch.
 addEventListener("click", async (event) => {

@@ -1,5 +1,6 @@
 // Drawings that the server has not yet confirmed. Each has an entry of its own, so two tabs cannot undo each other.
 const PREFIX = "digitlab-outbox-";
+const namesFrom = (start) => Object.keys(localStorage).filter((name) => name.startsWith(start));
 
 export const outbox = {
   add(key, label, strokes) {
@@ -9,8 +10,12 @@ export const outbox = {
 
   // For that class, the oldest first.
   waiting(key) {
-    const names = Object.keys(localStorage).filter((name) => name.startsWith(`${PREFIX}${key}-`));
-    return names.sort().map((name) => JSON.parse(localStorage.getItem(name)));
+    return namesFrom(`${PREFIX}${key}-`).sort().map((name) => JSON.parse(localStorage.getItem(name)));
+  },
+
+  // For all classes.
+  get count() {
+    return namesFrom(PREFIX).length;
   },
 
   remove({ key, token }) {
