@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from benchmarks import harness
 from nncore.lab.home import Home
 from tests import samples as s
-from tests.browser.actions import choose, click, download, enter, says
+from tests.browser.actions import choose, click, download, enter, says, second_tab
 
 SHADY = "<img src=x> **Bo**"
 PHONE = {"size": (360, 640), "has_touch": True}
@@ -51,13 +51,15 @@ def test_a_lesson_with_a_class(visit, lab):
     says(teacher, SHADY)
 
     ada, *_, di = phones
-    teacher.locator(".card", has_text="Di").click()
+    teacher.locator(".card", has_text="Di").press("Enter")
+    expect(teacher.get_by_role("button", name="The wall")).to_be_focused()
     teacher.get_by_role("button", name="Remove this 7").dblclick()
     expect(teacher.get_by_role("button", name="Restore this 7")).to_be_visible()
     click(teacher, "Remove this person")
     says(di, "taken you and your drawings out")
     teacher.keyboard.press("Escape")
     says(teacher, "6 drawings from 3 people")
+    expect(teacher.get_by_role("button", name="Removed person 4")).to_be_focused()
 
     harness.draw(ada, s.TWO, pad="phone-pad")  # She is asked for a 3.
     click(ada, "Send")
@@ -88,6 +90,11 @@ def test_a_lesson_with_a_class(visit, lab):
     click(ada, "Train on the class")
     choose(ada, "Speed", "Fastest")
     says(ada, "Run 1 finished")
+    ada.goto(f"{lab.url}/files")
+    click(ada, "Delete class 1")
+    says(ada, "Undo")
+    ada.goto(f"{lab.url}/class?view=Score+a+network")
+    says(ada, "It may have learnt from these very drawings")
 
 
 def test_a_phone_that_drops_out_loses_nothing(visit, lab):
@@ -134,6 +141,9 @@ def test_what_was_drawn_for_one_class_never_goes_to_the_next(visit, lab):
         expect(phone.locator(shown)).to_be_in_viewport(ratio=1)
     assert phone.locator("phone-pad").bounding_box()["width"] > 280
     phone.goto("about:blank")
+    projector = second_tab(teacher, "class")
+    projector.locator(".card", has_text="Ada").click()
+    says(projector, "Remove this person")
     click(teacher, "Close")
     click(teacher, "Open a new class")
     says(teacher, "Class 2 is open")
@@ -141,6 +151,7 @@ def test_what_was_drawn_for_one_class_never_goes_to_the_next(visit, lab):
     phone.goto(f"{lab.url}/join")
     enter(phone, "Your nickname", "Ada")
     says(phone, "Kept for an earlier class, in case it is reopened: 1.")
+    says(projector, "Class 2 is open (0 drawings from 1 person)")
     expect(phone.locator("#symbol")).to_have_text("3")
     expect(phone.get_by_role("button", name="Send")).to_be_disabled()
 

@@ -42,7 +42,7 @@ class View(msgspec.Struct, frozen=True, omit_defaults=True):
     stage: Stage = Stage.FORWARD
     walk_nudge: int = 2  # An index into NUDGES.
     adding: int | None = None  # The class of the point that a click on the plane adds.
-    person: int | None = None  # Whose drawings are open, on the class's wall.
+    person: tuple[int, int] | None = None  # Whose drawings are open on the wall: the class's number, and theirs.
     dials: tuple[float, float, float] = (-1.0, 2.0, 0.5)  # The weights and the bias of the neuron that is set by hand.
 
 

@@ -96,12 +96,16 @@ def _labelled(drawing: Sent) -> str:
     return f"{picture(drawing)}<small>{escape(drawing.label)}</small>"
 
 
+def _whose(group: Class, person: Person) -> str:
+    return f"{group.number},{person.number}"
+
+
 @lru_cache(1024)
-def _card(person: Person, latest: int) -> str:
+def _card(whose: str, person: Person, latest: int) -> str:
     count, name = len(person.drawings), escape(person.nickname)
     drawings = "".join(f"<span>{_labelled(each)}</span>" for each in person.drawings[-latest:])
     return (
-        f'<button class="card" data-action="person" data-value="{person.number}" data-count="{count}" title="{name}">'
+        f'<button class="card" data-action="person" data-field="{whose}" data-count="{count}" title="{name}">'
         f'<span class="latest">{drawings}</span>'
         f'<span class="who"><bdi>{name}</bdi><small>{count}</small></span></button>'
     )
@@ -109,12 +113,12 @@ def _card(person: Person, latest: int) -> str:
 
 def _one_person(group: Class, person: Person, is_teacher: bool) -> str:
     """The oldest drawing comes first, so that new ones never move what the teacher is about to press."""
-    back = markup.button("← The wall", "person", "", data_escape=True)
+    back = markup.button("← The wall", "whole-wall", data_escape=True)
     heading = [back, f"<h3><bdi>{escape(person.nickname)}</bdi></h3>"]
     if not is_teacher:
         cells = [f"<span>{_labelled(each)}</span>" for each in person.drawings]
         return markup.row(heading) + markup.row(cells, "all-drawings")
-    whose = f"{group.number},{person.number}"
+    whose = _whose(group, person)
     if person.removed:
         words = "Removed, with all their drawings."
         return markup.row([*heading, markup.text(words), markup.button("Undo", "restore-person", data_field=whose)])
@@ -144,14 +148,15 @@ def wall(scene: Scene) -> str:
             else "No class is open. Only the teacher, who started Digit Lab and has its link, can open one."
         )
         return markup.row([markup.text(words)], "empty")
-    person = group.everyone.get(scene.view.person or 0)
+    opened = scene.view.person
+    person = group.everyone.get(opened[1]) if opened and opened[0] == group.number else None
     if person and (is_teacher or not person.removed):
         return _one_person(group, person, is_teacher)
     heading = f"<h2>{group.title} is {group.state} <small>({size_in_words(group)})</small></h2>"
     latest, width = next((latest, width) for most, latest, width in CARDS if len(group.people) <= most)
-    cards = "".join(_card(person, latest) for person in group.people)
+    cards = "".join(_card(_whose(group, person), person, latest) for person in group.people)
     removed = [
-        markup.button(f"Removed person {each.number}", "person", each.number, class_="small")
+        markup.button(f"Removed person {each.number}", "person", data_field=_whose(group, each), class_="small")
         for each in group.everyone.values()
         if each.removed and is_teacher
     ]
@@ -173,9 +178,14 @@ def _removing(removed: bool, drawing: bool) -> Callable[[Scene, Action], None]:
     return act
 
 
-def _open_class(scene: Scene, action: Action) -> Outcome:
-    scene.classroom.open(scene.seat.visitor)
-    return viewing(scene, person=None)
+def _open_person(scene: Scene, action: Action) -> Outcome:
+    return viewing(scene, person=_numbers(action))._replace(focus='[data-action="whole-wall"]')
+
+
+def _whole_wall(scene: Scene, action: Action) -> Outcome:
+    """The keyboard goes back to the card that was opened."""
+    group, person = scene.view.person or (0, 0)
+    return viewing(scene, person=None)._replace(focus=f'[data-action="person"][data-field="{group},{person}"]')
 
 
 def _new_code(scene: Scene, action: Action) -> None:
@@ -185,13 +195,14 @@ def _new_code(scene: Scene, action: Action) -> None:
 
 
 CLASS_ACTIONS: dict[str, Callable[[Scene, Action], Outcome | None]] = {
-    "open-class": _open_class,
+    "open-class": lambda scene, action: scene.classroom.open(scene.seat.visitor),
     "class-state": lambda scene, action: scene.classroom.set_state(
         scene.seat.visitor, int(action.field), ClassState(action.value)
     ),
     "ask-for": lambda scene, action: scene.classroom.ask_for(scene.seat.visitor, int(action.field), action.value),
     "new-code": _new_code,
-    "person": lambda scene, action: viewing(scene, person=int(action.value) if action.value else None),
+    "person": _open_person,
+    "whole-wall": _whole_wall,
     "remove-person": _removing(removed=True, drawing=False),
     "restore-person": _removing(removed=False, drawing=False),
     "remove-drawing": _removing(removed=True, drawing=True),
