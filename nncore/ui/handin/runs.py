@@ -28,10 +28,10 @@ def run_section(workspace: Workspace, snapshot: Snapshot, run: RunItem, address:
 
     section.results.append(f"It has {shape_in_words(run.model)}.")
     section.figures["Cost"] = plots.curves(run.history, run.recipe, "cost")
-    if run.kept.validation_cost is None:
+    point = run.kept
+    if point.validation_cost is None:
         section.cautions.append(NO_VALIDATION)
     else:
-        point = run.kept
         section.results.append(f"Validation {_score_text(point.validation_cost, point.validation_accuracy)}.")
         if test:
             section.results.append(_test_score(workspace, snapshot, run))
