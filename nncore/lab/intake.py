@@ -5,13 +5,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from nncore.data.bundled import bundled
-from nncore.data.own import extended, to_dataset
 from nncore.data.readers.contents import Hints
-from nncore.data.readers.drawings import read_strokes
-from nncore.data.store import save_dataset
 from nncore.errors import InputError, NeedsCorrection
-from nncore.files import writing
 from nncore.lab import archive, layout, uploads
 from nncore.lab.items import LONGEST_NAME, DataItem, Kind, NetworkItem
 from nncore.lab.keeper import Keeper
@@ -21,6 +16,7 @@ from nncore.lab.uploads import Upload, isolated
 from nncore.models.formats.students import Conventions
 
 GONE = "The file is no longer here; please upload it again."
+FEW_DRAWINGS = 200  # Preparing more would hold up the server for longer than it takes to start another process.
 
 
 class Intake:
@@ -67,17 +63,14 @@ class Intake:
             return self._keep_dataset(folder, DataItem(0, name, *layout.measure_data(folder)))
 
     def add_drawings(self, name: str, jsonl: str, base: str, only_to_validate: bool) -> str:
-        contents = replace(read_strokes(jsonl), name=_short(name))
-        if not len(contents):
-            raise InputError("There are no drawings yet.")
-        if base:
-            dataset = extended(bundled(base), contents, only_to_validate=only_to_validate)
-        else:
-            dataset = to_dataset(contents, Hints())
+        name = _short(name)
         with self._store.scratch_for_now() as folder:
-            with writing("the data set"):
-                save_dataset(dataset, folder)
-            return self._keep_dataset(folder, DataItem(0, contents.name, *layout.measure_data(folder)))
+            arguments = name, jsonl, base, only_to_validate, folder
+            if jsonl.count("\n") > FEW_DRAWINGS:
+                isolated(uploads.save_drawings, *arguments)
+            else:
+                uploads.save_drawings(*arguments)
+            return self._keep_dataset(folder, DataItem(0, name, *layout.measure_data(folder)))
 
     def _keep_dataset(self, folder: Path, data: DataItem) -> str:
         with self._keeper.change() as draft:

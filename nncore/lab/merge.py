@@ -22,6 +22,7 @@ from nncore.lab.items import (
     SymbolItem,
 )
 from nncore.lab.snapshot import Snapshot, Station
+from nncore.lab.written import merged_writing
 from nncore.models.model import Model
 from nncore.models.teaching import same_drawing
 from nncore.recipes.recipe import Recipe
@@ -91,7 +92,9 @@ def merge(present: Snapshot, restored: Snapshot) -> Merged:
                 kind: max(restored.next_number(kind), merged.next_number(kind)) - 1 for kind in restored.last_numbers
             }
             merged = replace(merged, choices=restored.choices, last_numbers=last)
-    message = _message(added, back, len(keys), data_names, settings_too=not present.items)
+    writing, has_more = merged_writing(present.choices, restored.choices)
+    merged = replace(merged, choices={**merged.choices, **writing})
+    message = _message(added, back, len(keys), data_names, not present.items, has_more)
     return Merged(merged, added, message)
 
 
@@ -169,9 +172,17 @@ def _contains(here: Item, item: Item) -> bool:
     return isinstance(here, DrawingItem) and isinstance(item, DrawingItem) and same_drawing(here.taught, item.taught)
 
 
-def _message(added: dict[Key, Key], back: list[Key], total: int, data_names: dict[str, str], settings_too: bool) -> str:
+def _message(
+    added: dict[Key, Key],
+    back: list[Key],
+    total: int,
+    data_names: dict[str, str],
+    settings_too: bool,
+    writing_too: bool,
+) -> str:
     counts = Counter(key.kind for key in [*added, *back])
     parts = [f"{count} {_NOUNS.get(kind, kind)}{'' if count == 1 else 's'}" for kind, count in counts.items()]
+    parts += ["what you had typed"] if writing_too else []
     parts += ["the settings"] if settings_too else []
     listed = " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
     sentences = [f"Restored {listed}." if parts else "All of that is here already."]

@@ -3,7 +3,7 @@
 import shutil
 import threading
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
@@ -12,11 +12,11 @@ from PIL import Image
 
 from nncore import limits
 from nncore.data.bundled import bundled
-from nncore.data.own import DataSummary, examine, extended, notes_on
+from nncore.data.own import DataSummary, examine, extended, notes_on, to_dataset
 from nncore.data.readers import read_files
 from nncore.data.readers.cells import gaps_in
 from nncore.data.readers.contents import Contents, Hints
-from nncore.data.readers.drawings import open_picture
+from nncore.data.readers.drawings import open_picture, read_strokes
 from nncore.data.store import FILES, save_dataset
 from nncore.engine.arrays import Array
 from nncore.errors import InputError
@@ -106,6 +106,18 @@ def understand(upload: Upload, folder: Path) -> DataSummary:
 
 def add_to_drawings(upload: Upload, folder: Path) -> None:
     dataset = extended(bundled("drawings"), upload.contents(upload.hints), upload.hints.holdout)
+    with writing("the data set"):
+        save_dataset(dataset, folder)
+
+
+def save_drawings(name: str, jsonl: str, base: str, only_to_validate: bool, folder: Path) -> None:
+    contents = replace(read_strokes(jsonl), name=name)
+    if not len(contents):
+        raise InputError("There are no drawings yet.")
+    if base:
+        dataset = extended(bundled(base), contents, only_to_validate=only_to_validate)
+    else:
+        dataset = to_dataset(contents, Hints())
     with writing("the data set"):
         save_dataset(dataset, folder)
 

@@ -9,6 +9,7 @@ import pytest
 import nncore
 from nncore.ink.drawing import as_strokes
 from nncore.lab.items import Key, Kind
+from nncore.ui.handin import form
 from tests import samples as s
 from tests.file_bytes import zipped
 from tests.lab.helpers import TINY, add_data, download, ended, plain, repeats, restore, swept, weights
@@ -124,3 +125,18 @@ def test_a_failed_restore_changes_nothing(open_space, fixture):
 def test_a_newer_format_asks_for_an_upgrade(space):
     with pytest.raises(nncore.InputError, match="please upgrade"):
         restore(space, zipped({"workspace.json": json.dumps({"version": 4})}))
+
+
+@pytest.mark.parametrize("used", [False, True])
+def test_restoring_keeps_the_writing_of_both(space, open_space, used):
+    for name, text in {"name": "Ada", "answer-1": "old", "answer-2": "the same", "answer-7": "only there"}.items():
+        space.choose(f"hand-in:{name}", text)
+    other = open_space("other")
+    if used:
+        other.train(TINY, paused=True)
+    for name, text in {"name": "A. L.", "answer-1": "new", "answer-2": "the same, and more"}.items():
+        other.choose(f"hand-in:{name}", text)
+    for _ in range(2):
+        restore(other, download(space))
+        assert form.answers(other.snapshot) == {1: "new\n\nold", 2: "the same, and more", 7: "only there"}
+        assert other.snapshot.choices["hand-in:name"] == "A. L."

@@ -10,6 +10,7 @@ from urllib.parse import parse_qsl, urlsplit
 import pytest
 
 from nncore.lab.items import Key, Kind
+from nncore.lab.written import NAME
 from nncore.recipes.plan import plan
 from nncore.recipes.presets import preset
 from nncore.recipes.recipe import Recipe
@@ -137,7 +138,7 @@ def test_a_run_without_validation_has_no_score(space):
 def test_what_the_student_wrote_stays_text_and_nothing_is_loaded(space):
     run = trained(space, SPIRAL)
     space.rename_run(run.number, NASTY)
-    space.choose(form.NAME, NASTY)
+    space.choose(NAME, NASTY)
     space.choose(form.answer_choice(2), NASTY)
     space.choose(my_gradient.TEXT, str(unrolled(gradients())))
     page = handed_in(space, run)

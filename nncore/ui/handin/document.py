@@ -7,6 +7,7 @@ from pathlib import Path
 import jinja2
 
 from nncore.lab.workspace import Workspace
+from nncore.lab.written import NAME
 from nncore.ui.components.widgets import STATIC
 from nncore.ui.handin import form
 from nncore.ui.handin.runs import run_section
@@ -29,7 +30,7 @@ def document(workspace: Workspace, address: str) -> str:
     runs = [run_section(workspace, snapshot, run, address, test) for run in form.chosen_runs(snapshot)]
     sweeps = [sweep_section(sweep, address, test) for sweep in form.chosen_sweeps(snapshot)]
     return _templates.get_template("document.html").render(
-        name=form.written(snapshot, form.NAME).strip(),
+        name=form.written(snapshot, NAME).strip(),
         day=date.today(),
         answers=form.answers(snapshot),
         verdict=verdict_of(snapshot),

@@ -2,15 +2,16 @@
 
 from nncore.lab.items import Item, RunItem, SweepItem
 from nncore.lab.snapshot import Snapshot
+from nncore.lab.written import ANSWER
 
 # Names of the workspace's choices.
-NAME, BOXES, TEST = "hand-in:name", "hand-in:boxes", "hand-in:test"
+BOXES, TEST = "hand-in:boxes", "hand-in:test"
 FIRST_BOXES, MOST_BOXES = 3, 30
 LONGEST_NAME, LONGEST_ANSWER = 100, 20_000
 
 
 def answer_choice(number: int) -> str:
-    return f"hand-in:answer-{number}"
+    return f"{ANSWER}{number}"
 
 
 def item_choice(item: Item) -> str:
@@ -26,8 +27,10 @@ def is_ticked(snapshot: Snapshot, choice: str) -> bool:
 
 
 def box_count(snapshot: Snapshot) -> int:
+    """As many as were asked for, and enough for any answers that were restored."""
     count = snapshot.choices.get(BOXES)
-    return min(count, MOST_BOXES) if isinstance(count, int) else FIRST_BOXES
+    filled = [number for number in range(1, MOST_BOXES + 1) if written(snapshot, answer_choice(number))]
+    return max([min(count, MOST_BOXES) if isinstance(count, int) else FIRST_BOXES, *filled])
 
 
 def answers(snapshot: Snapshot) -> dict[int, str]:

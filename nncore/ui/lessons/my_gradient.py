@@ -12,12 +12,13 @@ from nncore.files import decode, reading
 from nncore.gradients.own_numbers import NumbersReport, check_numbers
 from nncore.gradients.student import SET_UP, checked_lambda
 from nncore.gradients.verdict import verdict
+from nncore.lab import written
 from nncore.lab.snapshot import Snapshot
 from nncore.ui.charts import gradients as charts
 from nncore.ui.components import files, panels, widgets, worst_weights
 
 # Names of the workspace's choices.
-TEXT, LAMBDA = "mine:text", "mine:lambda"
+TEXT, LAMBDA = written.GRADIENT, "mine:lambda"
 REPLACED = "mine:replaced"  # The last pasted text that had to make way.
 UPLOADED = "mine:uploaded"  # The checksum of the last file's text.
 COST = r"""\small\begin{aligned}

@@ -7,6 +7,7 @@ from typing import Any
 import streamlit as st
 
 from nncore.lab.items import Item
+from nncore.lab.written import NAME
 from nncore.ui.components import files, markup, widgets
 from nncore.ui.components.wording import run_names, sweep_name
 from nncore.ui.handin import form
@@ -30,7 +31,7 @@ def show() -> None:
 def _file() -> tuple[str, str]:
     workspace = widgets.workspace()
     address = current.hosting().link_address(st.context.url or "")
-    return file_name(form.written(workspace.snapshot, form.NAME)), document(workspace, address)
+    return file_name(form.written(workspace.snapshot, NAME)), document(workspace, address)
 
 
 def _binding(choice: str, value: object) -> dict[str, Any]:
@@ -40,8 +41,8 @@ def _binding(choice: str, value: object) -> dict[str, Any]:
 def _writing() -> None:
     workspace, snapshot = widgets.workspace(), widgets.snapshot()
     with st.container(key="kept-as-typed"):
-        name = form.written(snapshot, form.NAME)
-        st.text_input("Your name", name, form.LONGEST_NAME, **_binding(form.NAME, name))
+        name = form.written(snapshot, NAME)
+        st.text_input("Your name", name, form.LONGEST_NAME, **_binding(NAME, name))
         count = form.box_count(snapshot)
         for number in range(1, count + 1):
             choice = form.answer_choice(number)
