@@ -43,6 +43,9 @@ def to_dataset(contents: Contents, hints: Hints) -> Dataset:
         transform = _transform(contents, classes, splits[0], hints)
         limits.CELLS.check(len(contents) * (transform.features + len(classes)))  # Each class is a column of targets.
         values, notes = _one_each(contents, transform), [*notes_on(contents), *parts.notes]
+        unscored = len(classes) - len(set(indices[parts.validation].tolist()))
+        if contents.are_strokes and len(parts.validation) and unscored:
+            notes.append(f"Classes with no drawing in validation, of which its score says nothing: {unscored:,}.")
         if contents.are_strokes and (copies := copies_of_each(len(parts.train))):
             # They are made after the split, so that no copy of a held-out drawing is ever trained on.
             originals = np.tile(parts.train, copies)

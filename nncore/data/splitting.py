@@ -58,7 +58,8 @@ def _sparingly(labels: Array, holdout: float) -> Split:
         rows = order[labels[order] == label]
         if len(rows) >= FEWEST_TO_SPARE_ONE:
             held += rows[-max(round(holdout * len(rows)), 1) :].tolist()
-    if len(held) < FEWEST_TO_VALIDATE:
+    # On one class alone, a network that always gives the same answer would be perfect.
+    if len(held) < FEWEST_TO_VALIDATE or len(set(labels[held])) < 2:
         return Split(order, order[:0], order[:0], (TOO_FEW,))
     note = f"Only {len(held):,} drawings could be spared for validation, so its score is rough, and none for a test."
     return Split(order[~np.isin(order, held)], np.array(held), order[:0], (note,))

@@ -23,11 +23,12 @@ class Framing(NamedTuple):
     widen: float  # How far a narrow character is stretched towards a square, from 0 to 1.
     straighten: float  # The share of its slant that is taken away.
     soften: float  # The share of its ink that a pixel passes to each neighbour, along each axis.
+    holds_all: bool  # Whether the frame grows to take in ink beyond its reach, such as the dots of ÷.
 
 
 # A symbol keeps half of its slant: enough to tell / from |, while hands that lean differently still look alike.
 # It is also softened, as it is learnt from few examples.
-FRAMINGS = {"centred": Framing(2.2, 0.3, 1, 0), "symbol": Framing(2.0, 0.5, 0.5, 0.28)}
+FRAMINGS = {"centred": Framing(2.2, 0.3, 1, 0, False), "symbol": Framing(2.0, 0.5, 0.5, 0.28, True)}
 
 
 @dataclass(frozen=True)
@@ -162,11 +163,15 @@ def centred(glyph: Array, framing: Framing = FRAMINGS["centred"]) -> Array:
     y, x = y - centre_y, x - centre_x
     yy, xx, xy = rows @ y**2 / mass + 0.1, columns @ x**2 / mass + 0.1, y @ ink @ x / mass
 
-    reach, widen, straighten, soften = framing
+    reach, widen, straighten, soften, holds_all = framing
     slant = straighten * min(max(xy / yy, -1), 1)
     width, height = math.sqrt(xx - 2 * slant * xy + slant**2 * yy), math.sqrt(yy)
     longer = max(width, height)
     across, down = (reach / SIDE * side**widen * longer ** (1 - widen) for side in (width, height))
+    if holds_all:
+        inked_rows, inked_columns = np.nonzero(ink > ink.max() / 2)
+        across = max(across, np.abs(x[inked_columns] - slant * y[inked_rows]).max() / SIDE)
+        down = max(down, np.abs(y[inked_rows]).max() / SIDE)
     # Maps each pixel of a double-size frame back into the glyph.
     back = (across, slant * down, centre_x - SIDE * (across + slant * down), 0, down, centre_y - SIDE * down)
     frame = Image.fromarray(glyph).transform((2 * SIDE,) * 2, Image.Transform.AFFINE, back, Image.Resampling.BILINEAR)

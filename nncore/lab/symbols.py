@@ -11,7 +11,7 @@ from nncore.lab.items import ExampleItem, Kind, SymbolItem
 from nncore.lab.merge import unused
 from nncore.lab.snapshot import Snapshot
 
-FILE_NAME = "symbols.jsonl"  # Of the download and of the data set, so that a run's command works on the download.
+FILE_NAME = "symbols.jsonl"  # Of the download, and of the first data set. Later ones are numbered, as in “name (2)”.
 LONGEST_NAME = limits.SYMBOL_NAME.most
 
 

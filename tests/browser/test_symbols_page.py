@@ -24,6 +24,13 @@ def test_from_naming_symbols_to_reading_them(visit):
     page.keyboard.press("1")
     says(page, "Draw the symbol on the pad first.")
 
+    enter(page, "Name of a new symbol", "smile")
+    says(page, "There is already a symbol named “smile”.")
+    enter(page, "Name of smile", "grin")
+    expect(page.get_by_label("Name of grin")).to_be_visible()
+    expect(page.locator(".message .problem")).to_have_count(0)
+    enter(page, "Name of grin", "smile")
+
     other = second_tab(page, "symbols")
     click(other, "Delete drawing 2 of smile")
     expect(thumbnails).to_have_count(8)

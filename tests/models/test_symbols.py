@@ -39,6 +39,13 @@ def test_each_symbol_is_read_as_one_from_strokes_and_from_pictures(run, name):
     assert nncore.predict(run.model, photo)[0].label == name
 
 
+@pytest.mark.parametrize("distance", [30, 60, 100])
+def test_dots_far_from_the_rest_stay_in_the_frame(distance):
+    strokes = [np.array(stroke, float) for stroke in ([(0, 0), (100, 0)], [(50, -distance)], [(50, distance)])]
+    rows = SYMBOL.of_glyphs(glyphs_of(strokes, whole=True)).reshape(20, 20).max(axis=1)
+    assert min(rows[:6].max(), rows[-6:].max()) >= rows.max() / 3
+
+
 def test_letters_from_three_drawings_each(shared):
     same, others = accuracies(shared / "drawings/writers.jsonl.gz", choices=1)
     assert same >= 0.98
@@ -75,6 +82,16 @@ def test_three_of_each_give_no_score(run):
         nncore.train(data=run.dataset, patience=3)
 
 
+def test_a_score_needs_two_classes_and_says_how_many_it_leaves_out(tmp_path):
+    def dataset(counts):
+        parts = [write_symbols(tmp_path / "s.jsonl", count, [name]).read_text() for name, count in counts.items()]
+        (tmp_path / "s.jsonl").write_text("\n".join(parts))
+        return nncore.load_dataset(tmp_path / "s.jsonl")
+
+    assert len(dataset({"/": 30, "|": 2}).validation) == 0
+    assert "its score says nothing: 1." in dataset({"/": 30, "|": 10, "=": 2}).notes[1]
+
+
 def test_the_command_line_shows_no_score_and_no_best(three_each):
     options = ["--data", str(three_each), "--epochs", "1"]
     summary = json.loads(CliRunner().invoke(train, [*options, "--json", "--test"]).stdout)
@@ -100,8 +117,9 @@ def test_a_saved_network_reads_as_before(run, tmp_path, ending):
     np.testing.assert_allclose(after.outputs, before.outputs, atol=1e-4)
 
 
-def test_octave_prepares_a_symbol_as_we_do(run, octave, tmp_path):
-    [glyph] = glyphs_of(drawn("/", 9), whole=True)
+@pytest.mark.parametrize("name", ["/", "smile"])
+def test_octave_prepares_a_symbol_as_we_do(run, octave, tmp_path, name):
+    [glyph] = glyphs_of(drawn(name, 9), whole=True)
     square = np.pad(glyph, [(0, 60 - side) for side in glyph.shape])
     np.savetxt(tmp_path / "raw.txt", square.T.reshape(1, -1) / 255)
     nncore.save_model(run.model, tmp_path / "m.mat")

@@ -38,6 +38,7 @@ def joined(parts: dict[str, Contents]) -> Contents:
         labels=np.concatenate(labels) if labels else None,
         writers=np.concatenate(writers),
         are_strokes=all(part.are_strokes for part in parts.values()),
+        are_symbols=any(part.are_symbols for part in parts.values()),
         drawings=[drawing for part in parts.values() for drawing in part.drawings],
         split=np.concatenate([np.full(len(part), arrays.split_named(name)) for name, part in parts.items()]),
         notes=[*dict.fromkeys(note for part in parts.values() for note in part.notes), *notes],

@@ -70,7 +70,8 @@ def octave_prepare(transform: Transform) -> str:
     if not transform.by_moments:
         return f"X = double(raw) * {255 * transform.gain:.15g};"
     script = Template(files(__package__).joinpath("centring.m.in").read_text("utf-8"))
-    return script.substitute(vars(ink), GAIN=transform.gain, **ink.FRAMINGS[transform.kind]._asdict())
+    framing = {name: float(value) for name, value in ink.FRAMINGS[transform.kind]._asdict().items()}
+    return script.substitute(vars(ink), GAIN=transform.gain, **framing)
 
 
 def octave_readme(model: Model) -> str:

@@ -6,12 +6,12 @@ from html import escape
 from typing import Any
 
 import msgspec
-import numpy as np
 
 from nncore.ink.drawing import as_strokes
 from nncore.lab import symbols
 from nncore.lab.items import ExampleItem, Key, SymbolItem
 from nncore.ui.components import markup
+from nncore.ui.components.thumbnail import thumbnail
 from nncore.ui.live.messages import Action
 from nncore.ui.live.outcome import Outcome
 from nncore.ui.live.scene import Scene
@@ -34,13 +34,7 @@ def _choices(scene: Scene) -> str:
 
 @lru_cache(2000)
 def _thumbnail(example: ExampleItem) -> str:
-    points = np.concatenate(example.strokes)
-    middle, size = (points.min(axis=0) + points.max(axis=0)) / 2, np.ptp(points, axis=0).max() or 1
-    path = ""
-    for stroke in example.strokes:
-        scaled = (50 + 70 * (stroke - middle) / size).round().astype(int).tolist()
-        path += "M" + "L".join(f"{x} {y}" for x, y in scaled) + "h0"  # With h0, a single point shows as a dot.
-    return f'<svg viewBox="0 0 100 100" aria-hidden="true"><path d="{path}"/></svg>'
+    return thumbnail(example.strokes)
 
 
 def _card(scene: Scene, symbol: SymbolItem) -> str:

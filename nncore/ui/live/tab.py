@@ -27,7 +27,8 @@ WALL_FRAME = 200  # Milliseconds. A hall changes the wall far more often than an
 # With more than any of these, a reply is made on a thread, so that nobody else waits for it.
 QUICK_POINTS, QUICK_STROKES, QUICK_WEIGHTS = 2000, 20, 50_000
 MESSAGE_SECONDS = 1.5  # A refusal outlasts actions that follow this closely, such as the click that ended the typing.
-ANSWERS_TO_A_REFUSAL = ("set", "input", "photo", "preset", "ask-for", "understood")  # These end it at once.
+# These end it at once.
+ANSWERS_TO_A_REFUSAL = ("set", "input", "photo", "preset", "ask-for", "understood", "add-symbol", "rename-symbol")
 
 
 def _carried_over(view: View, shown: Shown) -> View:
