@@ -12,6 +12,7 @@ from PIL import Image
 from nncore.engine.arrays import Array
 
 SIDE = 20
+ROOM = 18  # The pixels across which a symbol's ink may spread. The rest leaves it space to be softened.
 INK = 80  # The length of every picture, as a vector of greys: thin and thick pens then weigh the same.
 GREYS = 15  # Few grey levels lose no accuracy, and halve the bundled data.
 
@@ -170,8 +171,8 @@ def centred(glyph: Array, framing: Framing = FRAMINGS["centred"]) -> Array:
     across, down = (reach / SIDE * side**widen * longer ** (1 - widen) for side in (width, height))
     if holds_all:
         inked_rows, inked_columns = np.nonzero(ink > ink.max() / 2)
-        across = max(across, np.abs(x[inked_columns] - slant * y[inked_rows]).max() / SIDE)
-        down = max(down, np.abs(y[inked_rows]).max() / SIDE)
+        across = max(across, np.abs(x[inked_columns] - slant * y[inked_rows]).max() / ROOM)
+        down = max(down, np.abs(y[inked_rows]).max() / ROOM)
     # Maps each pixel of a double-size frame back into the glyph.
     back = (across, slant * down, centre_x - SIDE * (across + slant * down), 0, down, centre_y - SIDE * down)
     frame = Image.fromarray(glyph).transform((2 * SIDE,) * 2, Image.Transform.AFFINE, back, Image.Resampling.BILINEAR)
