@@ -24,6 +24,7 @@ from nncore.ui.live.scene import Scene
 from nncore.ui.web.transfers import WORKSPACE_ADDRESS
 
 PACES = {Pace.BY_HAND: "Step by step", Pace.SLOW: "Slow", Pace.NORMAL: "Normal", Pace.FASTEST: "Fastest"}
+ROUGH_BELOW = 50  # Validation examples. With fewer, one mistake moves the score by more than two points.
 RECENT_RUNS = 12  # In the list of networks. The Runs page has them all.
 
 
@@ -92,6 +93,14 @@ def _progress(run: RunItem) -> str:
     return f"<b>{run.title} {run.state}</b> · {where} · {score_in_words(point)}"
 
 
+def _roughness(scene: Scene) -> str:
+    """A score on a handful of the visitor's symbols must not pass for one on thousands of digits."""
+    if not scene.model.transform.reads_whole or not scene.samples:
+        return ""
+    count = len(scene.samples.validation)
+    return f" (only {count} of them, so that is rough)" if 0 < count < ROUGH_BELOW else ""
+
+
 def _other_settings(scene: Scene, run: RunItem) -> str:
     """Says so if the settings in view are not those of the run in view."""
     now = run.recipe.but({name: run.recipe.value_at(name, run.kept_step) for name in ADJUSTABLE})
@@ -137,7 +146,8 @@ def status(scene: Scene) -> str:
     remarks = [REMARKS[run.symptom] if run.symptom else "", _other_settings(scene, run)]
     if run.state == State.FAILED:
         remarks[0] = "The process that trained it kept ending, perhaps for lack of memory."
-    return _progress(run) + "".join(f" {markup.text(remark, 'warn')}" for remark in remarks if remark)
+    warnings = "".join(f" {markup.text(remark, 'warn')}" for remark in remarks if remark)
+    return _progress(run) + (_roughness(scene) if run.history else "") + warnings
 
 
 def _dismiss(action: str) -> str:
