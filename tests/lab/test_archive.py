@@ -133,7 +133,7 @@ def test_restoring_keeps_the_writing_of_both(space, open_space, used):
         space.choose(f"hand-in:{name}", text)
     other = open_space("other")
     if used:
-        other.train(TINY, paused=True)
+        other.train(nncore.preset("xor"), paused=True)
     for name, text in {"name": "A. L.", "answer-1": "new", "answer-2": "the same, and more"}.items():
         other.choose(f"hand-in:{name}", text)
     for _ in range(2):
