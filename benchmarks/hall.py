@@ -88,9 +88,10 @@ def _train_flat_out(page: Page, url: str) -> None:
 
 def measure() -> Iterator[Row]:
     with harness.server(OPEN) as server, harness.browser() as browser, ThreadPoolExecutor(PHONES) as pool:
-        home, teacher = Home(server.home), browser.new_context(viewport={"width": 1280, "height": 720})
-        wall, other = teacher.new_page(), teacher.new_page()
-        wall.goto(f"{server.url}/class?token={home.key}")
+        # Each in a window of its own: a tab that lies behind another is painted only once a second.
+        home, wall, other = Home(server.home), browser.new_page(), browser.new_page()
+        for page in (other, wall):
+            page.goto(f"{server.url}/class?token={home.key}")
         wall.get_by_role("button", name="Open a class").click()
         wall.get_by_text("Class 1 is open").wait_for()
         yield _download_to_join(browser, f"{server.url}/join?code={home.code}")

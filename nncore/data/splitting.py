@@ -81,12 +81,15 @@ def by_writer(contents: Contents, labels: Array, holdout: float, with_test: bool
         held: list[str] = []
         while len(waiting) >= FEWEST_WRITERS:
             held.append(waiting.pop(0))
-            enough_drawings = sum(drawn[name] for name in held) >= holdout * drawn.total() / 2
+            enough_drawings = sum(drawn[name] for name in held) >= max(holdout * drawn.total() / 2, FEWEST_TO_VALIDATE)
             if enough_drawings and len(held) >= round(holdout * len(drawn)):
                 break
         return held
 
     validating = hold_out()
+    if sum(drawn[name] for name in validating) < FEWEST_TO_VALIDATE:
+        order = stratified_order(labels)
+        return Split(order, order[:0], order[:0], (TOO_FEW,))
     testing = hold_out() if with_test and len(drawn) >= WRITERS_FOR_A_TEST else []
     train = np.flatnonzero(~np.isin(writers, validating + testing))
     note = f"Split by writer: of {len(drawn):,} people, training never sees the {len(validating):,} for validation"

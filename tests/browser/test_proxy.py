@@ -19,6 +19,8 @@ from tests import samples as s
 from tests.browser.actions import answers, click, download, draw, ready_pad, says, upload
 from tests.lab.helpers import wait_for
 
+pytestmark = pytest.mark.outside
+
 DOCUMENTED = re.search(r"```nginx\n(.*?)```", (harness.HOME / "docs/hosting.md").read_text("utf-8"), re.S)[1]
 # It removes the prefix, and passes on neither the visitor's Host nor any sign of itself.
 BARE = re.sub(r".*(Host|X-Forwarded).*\n", "", DOCUMENTED).replace(":8501;", ":8501/;")

@@ -6,6 +6,7 @@ import pytest
 from nncore.data.bundled import bundled
 from nncore.data.sources import load_dataset
 from nncore.errors import InputError
+from tests import samples as s
 
 
 def strokes_by(writers, each=4):
@@ -51,3 +52,13 @@ def test_a_base_with_and_without_the_class_is_validated_on_the_same_people(space
 def test_the_same_drawings_are_the_same_data_set(space):
     names = [space.add_drawings("Class", strokes_by(range(people))) for people in (3, 3, 4)]
     assert names == ["Class", "Class", "Class (2)"]
+
+
+def test_three_people_with_a_drawing_or_two_give_no_score(space):
+    lines = [(1, "3", s.THREE), (1, "7", s.SEVEN), (2, "3", s.THREE), (3, "7", s.SEVEN)]
+    text = "".join(
+        json.dumps({"writer": writer, "label": label, "strokes": [np.asarray(each).tolist() for each in strokes]})
+        + "\n"
+        for writer, label, strokes in lines
+    )
+    assert len(space.dataset(space.add_drawings("class", text)).validation) == 0

@@ -32,7 +32,10 @@ def run_section(workspace: Workspace, snapshot: Snapshot, run: RunItem, address:
     if point.validation_cost is None:
         section.cautions.append(NO_VALIDATION)
     else:
-        section.results.append(f"Validation {_score_text(point.validation_cost, point.validation_accuracy)}.")
+        score = _score_text(point.validation_cost, point.validation_accuracy)
+        here = snapshot.has_data(run.recipe.data)
+        size = f", on {len(workspace.dataset(run.recipe.data).validation):,} examples" if here else ""
+        section.results.append(f"Validation {score}{size}.")
         if test:
             section.results.append(_test_score(workspace, snapshot, run))
         if run.model.classes:
