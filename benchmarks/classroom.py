@@ -92,7 +92,8 @@ async def _lesson(server: harness.Server, plain: float) -> list[Row]:
             await asyncio.sleep(1)
             memory = max(memory, megabytes(server.process.pid))
     return [
-        Row("30 draw, 10 train, 1 sweeps: pen-up p95", _p95(visitors), "ms", {"plain app, none training": plain}),
+        Row("30 draw, 10 train, 1 sweeps: pen-up p95", _p95(visitors), "ms"),
+        Row("30 draw in the plain app, and none trains: a whole rerun, p95", plain, "ms"),
         Row("Peak memory, with the workers", memory, "MB"),
         _strokes_lost(visitors),
     ]

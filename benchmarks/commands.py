@@ -31,6 +31,13 @@ def _write_inputs(folder: Path) -> None:
     np.savetxt(folder / "table-500000.csv", np.random.default_rng(0).random((500_000, 8)), "%.5f", ",")
     for count in (1, 10_000):
         (folder / f"{count}.jsonl").write_text((json.dumps({"label": "7", "strokes": SEVEN}) + "\n") * count)
+    rng = np.random.default_rng(0)
+    for count in (30, 6000):
+        drawings = (
+            {"label": "/|"[row % 2], "writer": row // 30, "strokes": [(rng.normal(0, 9, (60, 2)).cumsum(0)).tolist()]}
+            for row in range(count)
+        )
+        (folder / f"{count}-symbols.jsonl").write_text("\n".join(map(json.dumps, drawings)), "utf-8")
     paper = np.asarray(Image.fromarray(220 - pictures[0] // 2).resize((8000, 6000)).convert("RGB"))
     grain = np.random.default_rng(0).integers(12, size=paper.shape, dtype=np.uint8)
     Image.fromarray(paper + grain).save(folder / "48-megapixels.jpg", quality=92)
@@ -56,6 +63,9 @@ def measure() -> Iterator[Row]:
             "gradcheck",
             "gradcheck --model wide",
             "train",
+            "train --data spiral",
+            "train --data @30-symbols.jsonl",
+            "train --data @6000-symbols.jsonl",
         ):
             arguments = [word.replace("@", f"{folder}/") for word in line.split()]
             yield Row(

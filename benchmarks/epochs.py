@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
+from statistics import geometric_mean
 from typing import Any
 
 import numpy as np
@@ -31,7 +32,7 @@ SAME_ACCURACY = 0.035
 
 def recipe_for(case: Case, epochs: int) -> nncore.Recipe:
     settings = {"optimizer": case.optimizer, "learning-rate": case.rate, "batch-size": case.batch, "epochs": epochs}
-    return nncore.Recipe(case.sizes[1:-1], case.activation, schedule="constant", l2=0).but(settings)
+    return nncore.Recipe(case.sizes[1:-1], case.activation, schedule="constant", l2=peers.L2).but(settings)
 
 
 def _data(features: int, size: int) -> nncore.Dataset:
@@ -111,13 +112,15 @@ def measure() -> Iterator[Row]:
 
     torch.set_num_threads(1)
     threadpool_limits(1)
-    ratios, later = [], []
+    ratios, with_batches, later = [], [], []
     for size in (5000, 60_000):
         for case in CASES:
             row, against_jax = _compare(case, size)
             ratios.append(row.ratio or 0)
+            with_batches += ratios[-1:] if case.batch != 1 else []
             later += against_jax
             yield row
-    yield Row("Geometric mean of the ratios above", float(np.exp(np.log(ratios).mean())), "×")
+    yield Row("Geometric mean of the ratios above", geometric_mean(ratios), "×")
+    yield Row("The same without the rows of batch 1", geometric_mean(with_batches), "×")
     yield from later
     yield _gradient_check()

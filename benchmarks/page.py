@@ -6,11 +6,13 @@ from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
+from joblib import cpu_count
 from playwright.sync_api import Browser, Page
 
 import nncore
 from benchmarks import harness
 from benchmarks.results import Row, seconds
+from nncore.ui.lessons import COURSE
 
 _FLAGS = "--server.headless=true --browser.gatherUsageStats=false --runner.postScriptGC=true --server.address=127.0.0.1"
 PLAIN = (sys.executable, "-m", "streamlit", "run", "benchmarks/plain_app.py", *_FLAGS.split(), "--server.port")
@@ -139,7 +141,7 @@ def _clicks(browser: Browser, url: str) -> Iterator[Row]:
       setTimeout(() => done(NaN), 5000);
       tab.click();
     })"""
-    for path in ("runs", "gradients", "files", "welch", "backprop"):
+    for path in ("runs", "files", "class", *COURSE):
         page.goto(f"{url}/{path}")
         time.sleep(2.5)
         tabs, times = page.get_by_role("tab").all(), {}
@@ -148,6 +150,22 @@ def _clicks(browser: Browser, url: str) -> Iterator[Row]:
             time.sleep(0.7)
         slowest = max(times, key=times.__getitem__)
         yield Row(f"Slowest click on /{path} ({slowest})", times[slowest], "ms")
+
+
+def _default_sweep(browser: Browser, url: str) -> Iterator[Row]:
+    """Its work is what its runs take one after another, on one core, with nothing else going on."""
+    page = browser.new_page()
+    page.goto(f"{url}/sweep")
+    _click(page, "Start 27 runs")
+    began, reached = time.perf_counter(), {}
+    done = "Number(document.body.innerText.match(/(\\d+) of 27 runs/)?.[1])"
+    for count in (9, 27):  # One seed of every combination comes first.
+        page.wait_for_function(f"{done} >= {count}", polling=100, timeout=600_000)
+        reached[count] = time.perf_counter() - began
+    page.close()
+    work = 27 * seconds(lambda: nncore.train().summary(test=True), 2)
+    yield Row("The default sweep: until every combination has a result", reached[9], "s")
+    yield Row("The default sweep: the whole", reached[27], "s", {"its work ÷ cores": work / cpu_count()})
 
 
 def _arrivals(browser: Browser, app: str) -> dict[str, float]:
@@ -194,3 +212,4 @@ def measure() -> Iterator[Row]:
             _click(page, "Clear")
             yield from _training(page)
             yield from _clicks(browser, server.url)
+            yield from _default_sweep(browser, server.url)

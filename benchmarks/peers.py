@@ -20,10 +20,11 @@ class Case(NamedTuple):
     activation: str = "sigmoid"
 
 
+L2 = 1.0  # Everyone pays for the same penalty: λ/2m times the squared weights, without the biases.
 Predict = Callable[[Any], Any]
 
 
-def sklearn_model(case: Case, epochs: int) -> Any:
+def sklearn_model(case: Case, epochs: int, m: int) -> Any:
     from sklearn.neural_network import MLPClassifier
 
     warnings.filterwarnings("ignore", module="sklearn")
@@ -31,7 +32,7 @@ def sklearn_model(case: Case, epochs: int) -> Any:
         case.sizes[1:-1],
         case.activation.replace("sigmoid", "logistic"),
         solver=case.optimizer,
-        alpha=0,
+        alpha=L2 * (case.batch or m) / m,  # It divides by the size of the batch.
         batch_size=case.batch or "auto",
         learning_rate_init=case.rate,
         momentum=0,
@@ -44,7 +45,7 @@ def sklearn_model(case: Case, epochs: int) -> Any:
 
 def scikit_learn(case: Case, x: Any, y: Any, epochs: int) -> Predict:
     """With one-hot targets it uses independent sigmoids, as Digit Lab does."""
-    return sklearn_model(case, epochs).fit(x, y).predict_proba
+    return sklearn_model(case, epochs, len(x)).fit(x, y).predict_proba
 
 
 def pytorch(case: Case, x: Any, y: Any, epochs: int) -> Predict:
@@ -58,9 +59,14 @@ def pytorch(case: Case, x: Any, y: Any, epochs: int) -> Predict:
         nn.init.xavier_uniform_(layers[-2].weight)
     model, x, y = nn.Sequential(*layers[:-1]), torch.from_numpy(x), torch.from_numpy(y)
 
+    weights, biases = ([getattr(layer, name) for layer in layers[::2]] for name in ("weight", "bias"))
+    decay = L2 / len(x)
+
     def differentiate(inputs: Any, targets: Any) -> Any:
         optimizer.zero_grad()
         loss = nn.functional.binary_cross_entropy_with_logits(model(inputs), targets, reduction="sum") / len(inputs)
+        if case.optimizer == "lbfgs":  # The others add the penalty's slope in their fused step.
+            loss = loss + decay / 2 * sum(each.square().sum() for each in weights)
         loss.backward()
         return loss
 
@@ -72,7 +78,7 @@ def pytorch(case: Case, x: Any, y: Any, epochs: int) -> Predict:
         optimizer.step(lambda: differentiate(x, y))
     else:
         kind = torch.optim.Adam if case.optimizer == "adam" else torch.optim.SGD
-        optimizer = kind(model.parameters(), case.rate, fused=True)
+        optimizer = kind([{"params": weights, "weight_decay": decay}, {"params": biases}], case.rate, fused=True)
         for _ in range(epochs):
             for rows in torch.randperm(len(x)).split(case.batch):
                 differentiate(x.index_select(0, rows), y.index_select(0, rows))
@@ -101,6 +107,7 @@ def compiled_jax(case: Case) -> Callable[[Any, Any, int], Predict]:
         def step(state: Any, rows: Any) -> Any:
             layers, mean, square, t = state
             change = jax.grad(loss)(layers, x[rows], y[rows])
+            change = [(dw + L2 / len(x) * w, db) for (dw, db), (w, _) in zip(change, layers, strict=True)]
             if case.optimizer == "adam":
                 mean = jax.tree.map(lambda m, g: 0.9 * m + 0.1 * g, mean, change)
                 square = jax.tree.map(lambda v, g: 0.999 * v + 0.001 * g * g, square, change)

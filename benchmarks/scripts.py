@@ -49,7 +49,7 @@ def _sweep(data: nncore.Dataset) -> Row:
     x, y = (np.concatenate(both) for both in zip(data.train.arrays(), data.validation.arrays(), strict=True))
     split = PredefinedSplit(np.repeat([-1, 0], [len(data.train), len(data.validation)]))
     grid = {"learning_rate_init": rates, "hidden_layer_sizes": widths, "random_state": [0, 1, 2]}
-    search = GridSearchCV(peers.sklearn_model(case, epochs), grid, cv=split, n_jobs=-1, refit=False)
+    search = GridSearchCV(peers.sklearn_model(case, epochs, len(data.train)), grid, cv=split, n_jobs=-1, refit=False)
     cells = []
     vary = {"learning-rate": rates, "hidden": widths}
     ours = seconds(lambda: cells.extend(nncore.sweep(vary, recipe_for(case, epochs), "mnist", seeds=3)), 2)  # type: ignore[arg-type]

@@ -7,7 +7,6 @@ import re
 import secrets
 import time
 from contextlib import AsyncExitStack
-from functools import cache
 from typing import Any
 
 import numpy as np
@@ -119,12 +118,13 @@ class Visitor(AsyncExitStack):
         """A digit takes a second; then the visitor looks for about a second.
 
         A stroke counts as lost unless the picture that the network sees is exactly that of the whole stroke.
+        Each is bent in its own way, so the answer to an earlier one cannot pass for it.
         """
         rng = np.random.default_rng()
         while True:
             await asyncio.sleep(rng.uniform(0.5, 1.5))
             digit, began = str(rng.choice(list(DIGITS))), time.perf_counter()
-            points = DIGITS[digit]
+            points = (DIGITS[digit] + np.cumsum(rng.normal(0, 2, (len(DIGITS[digit]), 2)), axis=0)).round(1).tolist()
             while (count := int((time.perf_counter() - began) * PEN_RATE) + 1) < len(points):
                 await self._ask(strokes=[points[:count]], drawing=True)
                 wanted = max(self._not_before, time.perf_counter() + 1 / PEN_RATE)
@@ -133,10 +133,9 @@ class Visitor(AsyncExitStack):
             await self._ask(strokes=[points])
             self.pen_ups.append(1000 * (time.perf_counter() - lifted))
             self.strokes += 1
-            self.lost += _seen(digit) not in self.parts.get("main/seen", "")
+            self.lost += _seen(points) not in self.parts.get("main/seen", "")
 
 
-@cache
-def _seen(digit: str) -> str:
+def _seen(points: list[list[float]]) -> str:
     model = nncore.load_model("classic")
-    return pictures.address(pictures.example(nncore.predict(model, [DIGITS[digit]])[0].inputs[0], model.transform))
+    return pictures.address(pictures.example(nncore.predict(model, [points])[0].inputs[-1], model.transform))

@@ -7,6 +7,7 @@ from typing import Self
 
 import numpy as np
 
+from nncore.aligned import aligned_empty
 from nncore.engine.arrays import Array, Batch
 
 CHUNK = 512  # Examples handled at once: bounds memory, and keeps them in the processor's cache.
@@ -38,7 +39,11 @@ class Examples:
 
     def arrays(self) -> tuple[Array, Array]:
         """New arrays of the inputs and the targets, as a network takes them."""
-        inputs = self.values.take(self.rows, axis=0).astype(self.targets.dtype, copy=False)
+        inputs = aligned_empty((len(self), self.values.shape[1]), self.targets.dtype)
+        if self.values.dtype == inputs.dtype:
+            self.values.take(self.rows, axis=0, out=inputs, mode="clip")  # In the usual mode, NumPy copies twice.
+        else:
+            inputs[:] = self.values.take(self.rows, axis=0)
         if self.gain != 1:
             inputs *= self.gain
         if self.offset:

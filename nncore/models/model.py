@@ -1,29 +1,18 @@
 """A network together with all that is needed to use it."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
-
-import numpy as np
-from threadpoolctl import threadpool_info
 
 from nncore import limits
 from nncore.data.bundled import BUNDLED, bundled
 from nncore.data.dataset import DIGITS, Dataset
 from nncore.data.targets import output_count
 from nncore.engine.activations import ACTIVATIONS
-from nncore.engine.arrays import Array
 from nncore.engine.heads import HEADS
 from nncore.engine.network import Architecture, Network
 from nncore.errors import InputError
 from nncore.ink.transform import CENTRED, NG, RASHID, Transform
+from nncore.models.products import dot_for
 from nncore.recipes.recipe import Recipe
-
-# With AVX-512, OpenBLAS has a quicker way to find x Wᵀ, but takes it only if the result is small.
-SMALL_MATRIX_PROCESSORS = {"SkylakeX", "Cooperlake", "SapphireRapids"}
-SMALL_RESULT = 1200  # Examples × units.
-BLOCK = 32  # Examples in one small product.
-BLOCKED_INPUTS, BLOCKED_UNITS = range(200, 801), range(8, 31)  # Other layers gain nothing by it.
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,38 +66,7 @@ def architecture_for(recipe: Recipe, transform: Transform, classes: tuple[str, .
         activation=ACTIVATIONS[recipe.activation],
         head=head,
         biases=recipe.biases,
-        dot=_dot_for(recipe, sizes),
+        dot=dot_for(recipe, sizes),
     )
     limits.WEIGHTS.check(architecture.count)
     return architecture
-
-
-def _dot_for(recipe: Recipe, sizes: tuple[int, ...]) -> Callable[..., Array]:
-    """The matrix product to use. They differ only in speed and in rounding."""
-    if recipe.initialisation == "zero" and recipe.hidden:
-        return symmetry_preserving_dot
-    suits_blocks = sizes[0] in BLOCKED_INPUTS and sizes[1] in BLOCKED_UNITS and not 0 < recipe.batch_size <= BLOCK
-    return blocked_dot if suits_blocks and _small_products_are_quicker() else Architecture.dot
-
-
-@cache
-def _small_products_are_quicker() -> bool:
-    return any(library.get("architecture") in SMALL_MATRIX_PROCESSORS for library in threadpool_info())
-
-
-def blocked_dot(a: Array, b: Array, out: Array | None = None) -> Array:
-    """`np.dot`, but a narrow layer's weighted sums are found for BLOCK examples at a time."""
-    inputs, units = b.shape
-    suits_blocks = out is None and inputs in BLOCKED_INPUTS and units in BLOCKED_UNITS and a.ndim == 2
-    if suits_blocks and len(a) * units > SMALL_RESULT and len(a) % BLOCK == 0:
-        return (a.reshape(-1, BLOCK, inputs) @ b).reshape(-1, units)
-    return a.dot(b, out)
-
-
-def symmetry_preserving_dot(a: Array, b: Array, out: Array | None = None) -> Array:
-    """A slower `np.dot` that rounds every unit's sum in the same way.
-
-    BLAS rounds some columns differently from others. Training amplifies that, until units that
-    started equal, and in exact arithmetic would stay so, have drifted apart.
-    """
-    return np.einsum("...j,jk->...k", a, np.ascontiguousarray(b), out=out)

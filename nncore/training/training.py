@@ -25,6 +25,7 @@ from nncore.training.progress import Point, Progress
 from nncore.training.scipy_methods import minimise
 from nncore.training.states import State
 from nncore.training.stopping import Reviews, Stop, epochs_between_reviews
+from nncore.training.tuning import working_copy
 
 CURVE_SAMPLE = 1000  # The training curve is measured on the first this many examples, whose order is mixed.
 STRETCH_WORK = 5e7  # Weights × examples between two looks by the watcher: a few milliseconds.
@@ -67,7 +68,7 @@ class Training:
         on_progress: Callable[[Progress], None],
         backward: backprop.Backward | None = None,
     ) -> None:
-        self.recipe, self.network = recipe, network.copy()
+        self.recipe, self.network = recipe, working_copy(network, recipe)
         self.step, self.seconds = 0, 0.0
         self.next_look = 0  # If this step is still to come, the watcher is called right after it.
         self._on_progress, self._classify = on_progress, bool(dataset.classes)
@@ -175,7 +176,8 @@ class Training:
         whole = self._batches.whole()
 
         def cost_and_gradient_at(trial: Array) -> tuple[float, Array]:
-            return self._cost_and_gradient(Network(self.network.architecture, trial), whole, self._decay(self.step))
+            network = working_copy(Network(self.network.architecture, trial), self.recipe)
+            return self._cost_and_gradient(network, whole, self._decay(self.step))
 
         def on_iteration(parameters: Array) -> None:
             self.network.parameters[:] = parameters

@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
 
-from nncore.models.model import blocked_dot, symmetry_preserving_dot
+from nncore.models.products import blocked_dot, symmetry_preserving_dot
 
 
 @pytest.mark.parametrize("dot", [blocked_dot, symmetry_preserving_dot])
 @pytest.mark.parametrize("examples", [0, 1, 32, 250, 256])
-@pytest.mark.parametrize(("inputs", "units"), [(400, 25), (784, 10), (25, 10)])
+@pytest.mark.parametrize(("inputs", "units"), [(400, 25), (784, 10), (400, 256), (400, 512), (25, 10)])
 def test_each_product_is_the_matrix_product(dot, examples, inputs, units):
     rng = np.random.default_rng(0)
     x, weights = rng.normal(size=(examples, inputs)), rng.normal(size=(units, inputs))
