@@ -15,7 +15,7 @@ from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.asyncio.client import ClientConnection, connect
 
 import nncore
-from nncore.ui.components import pictures
+from nncore.display import pictures
 from nncore.ui.pages.draw import stage
 from nncore.ui.web.sockets import POKE
 

@@ -7,10 +7,11 @@ from itertools import zip_longest
 
 import streamlit as st
 
+from nncore.display import PLOT_STYLE, markup
 from nncore.errors import InputError
 from nncore.lab.lab import LabFull
 from nncore.ui import lessons
-from nncore.ui.components import files, lesson, markup, station, widgets
+from nncore.ui.components import files, lesson, station, widgets
 from nncore.ui.web.transfers import WORKSPACE_ADDRESS
 
 # Address: (title, module). The first is the main page.
@@ -22,7 +23,8 @@ PAGES = {
     "sweep": ("Sweep", "pages.sweep"),
     "files": ("Files", "pages.files"),
 }
-_STYLE = "".join(sheet.read_text("utf-8") for sheet in sorted(widgets.STATIC.glob("*.css")))
+_SHEETS = sorted([*widgets.STATIC.glob("*.css"), PLOT_STYLE], key=lambda sheet: sheet.name)
+_STYLE = "".join(sheet.read_text("utf-8") for sheet in _SHEETS)
 
 
 def _page(module: str) -> Callable[[], None]:

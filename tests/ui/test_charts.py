@@ -3,13 +3,14 @@ import plotly.graph_objects as go
 
 import nncore
 from nncore.classics import welch
+from nncore.display import pictures
 from nncore.models import inspection
 from nncore.models.inspection import layer_health
 from nncore.recipes.plan import plan
 from nncore.training import sweep
 from nncore.ui.charts import gradients, learning, sweeps
 from nncore.ui.charts import welch as welch_charts
-from nncore.ui.components import panels, pictures
+from nncore.ui.components import panels
 
 
 def test_tiles_are_upright():

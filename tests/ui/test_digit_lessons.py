@@ -7,7 +7,7 @@ import pytest
 
 import nncore
 from nncore.classics.ng import PYTORCH_RUNS, pytorch_recipe
-from nncore.ui.components import plots
+from nncore.training.curves import plot_curves
 from nncore.ui.lessons import ng, overfitting, pytorch, rashid
 from nncore.ui.lessons.overfitting import UNCURED
 
@@ -51,7 +51,7 @@ def test_with_true_labels_there_is_a_gap_but_hardly_a_fall():
     clean = UNCURED.but(label_noise=0)
     assert peak(clean) - 0.01 < on_new(clean) < trained(clean).kept.train_accuracy - 0.03
     for recipe, marked in ((clean, False), (UNCURED, True)):
-        assert (f"peak {peak(recipe):.1%}" in plots.curves(trained(recipe).history, recipe, "accuracy")) == marked
+        assert (f"peak {peak(recipe):.1%}" in plot_curves(trained(recipe).history, recipe, "accuracy")) == marked
 
 
 def test_too_much_penalty_is_worse_than_none():

@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 import nncore
-from nncore.ui.components import plots
+from nncore.display import plots
+from nncore.training.curves import plot_curves
 
 
 @pytest.fixture(scope="module")
@@ -22,7 +23,7 @@ def ticks(chart, axis):
 @pytest.mark.parametrize("measure", ["cost", "accuracy"])
 @pytest.mark.parametrize("points", [0, 1, 2, None])
 def test_ticks_are_distinct_and_possible(run, measure, points):
-    chart = plots.curves(run.history[:points], run.recipe, measure)
+    chart = plot_curves(run.history[:points], run.recipe, measure)
     for axis in "xy":
         places, labels = ticks(chart, axis)
         assert 2 <= len(set(labels)) == len(labels) <= 7
@@ -38,7 +39,7 @@ def test_a_log_axis_always_has_a_span(values):
 
 
 def test_labels_of_changes_point_inwards_and_never_share_a_row(run):
-    chart = plots.curves(run.history, run.recipe, "cost")
+    chart = plot_curves(run.history, run.recipe, "cost")
     marks = re.findall(r'class="mark \w+" style="\w+:([\d.]+)%;padding-top:([\d.]+)em">(.*?)</span>', chart)
     assert len(marks) == 6
     assert all(float(from_its_edge) <= 50 for from_its_edge, _, _ in marks)

@@ -12,6 +12,7 @@ import numpy as np
 import pytest
 
 import nncore
+from nncore.display.arithmetic import added, number, told_apart, worked
 from nncore.engine import backprop
 from nncore.engine.activations import ACTIVATIONS
 from nncore.engine.heads import HEADS
@@ -19,7 +20,6 @@ from nncore.engine.network import Network
 from nncore.ink.transform import Transform
 from nncore.models.model import Model, architecture_for
 from nncore.models.update import one_update
-from nncore.ui.components.arithmetic import added, number, told_apart, worked
 from nncore.ui.live.messages import NUDGES, View
 from nncore.ui.live.walk import Walk
 

@@ -6,9 +6,9 @@ from html import escape
 
 import numpy as np
 
+from nncore.display.pictures import NEGATIVE, POSITIVE
 from nncore.engine.arrays import Array
 from nncore.engine.network import Network
-from nncore.ui.components.pictures import NEGATIVE, POSITIVE
 
 WIDTH, MARGIN, RADIUS = 560, 62, 27
 SPARE = 10  # Above and below, for the outermost names and deltas.

@@ -12,13 +12,14 @@ import msgspec
 import streamlit as st
 
 from nncore import limits
+from nncore.display import markup
 from nncore.errors import InputError
 from nncore.lab.items import Item, Kind
 from nncore.models.formats.mat import to_mat, why_not_mat
 from nncore.models.formats.npz import to_npz
 from nncore.models.formats.onnx import to_onnx, why_not_onnx
 from nncore.models.model import Model
-from nncore.ui.components import markup, widgets
+from nncore.ui.components import widgets
 from nncore.ui.web.transfers import Offer
 
 

@@ -6,13 +6,13 @@ from typing import Any
 
 from PIL import Image
 
+from nncore.display import pictures
+from nncore.display.markup import colour_key, image, text
 from nncore.engine.arrays import Array
 from nncore.gradients.report import GradientReport
 from nncore.gradients.verdict import finding
 from nncore.ink.transform import Transform
 from nncore.models.model import Model
-from nncore.ui.components import pictures
-from nncore.ui.components.markup import image, text
 
 
 def cell(html: str, height: str) -> str:
@@ -32,16 +32,6 @@ def weights(name: str, model: Model) -> str:
     which = f"each {neuron}" if shown == len(first) else f"the first {shown} {neuron}s"
     key = colour_key(limit, "weight" if len(shape) > 1 else "a bar for each input: weight", colour=len(shape) == 3)
     return sheet(f"The weights of {which} <small>({escape(name)})</small>", picture, f"The weights of {which}", key)
-
-
-def ramp(colour: bool = False) -> str:
-    """For colour pictures, each weight sets how bright its own colour is."""
-    stops = "#000,#fff" if colour else f"{pictures.NEGATIVE},{pictures.NEUTRAL},{pictures.POSITIVE}"
-    return f'<i class="ramp" style="background:linear-gradient(90deg,{stops})"></i>'
-
-
-def colour_key(limit: float, what: str, colour: bool = False) -> str:
-    return f"{what} −{limit:.2g} {ramp(colour)} +{limit:.2g}" if limit else f"{what} 0 everywhere"
 
 
 def verdict(report: GradientReport, caption: str = "", planted: bool = False) -> str:

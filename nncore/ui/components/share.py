@@ -4,10 +4,10 @@ from html import escape
 from urllib.parse import quote
 
 from nncore.data.bundled import BUNDLED
+from nncore.display import markup
 from nncore.lab.items import RunItem
 from nncore.recipes.export import recipe_python, recipe_toml
 from nncore.recipes.recipe import Recipe
-from nncore.ui.components import markup
 from nncore.ui.web import current
 from nncore.ui.web.links import link_to
 

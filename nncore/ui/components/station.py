@@ -7,9 +7,10 @@ from urllib.parse import urlencode
 import streamlit as st
 
 from nncore.data.readers.drawings import SUFFIXES
+from nncore.display import markup
+from nncore.display.markup import part
 from nncore.recipes.recipe import Recipe
-from nncore.ui.components import markup, widgets
-from nncore.ui.components.markup import part
+from nncore.ui.components import widgets
 
 CANVAS = 420  # Its own pixels. The page scales it to the pad.
 

@@ -11,6 +11,7 @@ from typing import Any
 import msgspec
 import streamlit as st
 
+from nncore.display import markup
 from nncore.errors import InputError
 from nncore.lab.snapshot import Snapshot
 from nncore.lab.worker import Turn
@@ -18,7 +19,6 @@ from nncore.lab.workspace import Workspace
 from nncore.models.model import Model
 from nncore.recipes.recipe import Recipe
 from nncore.ui.charts import Figure
-from nncore.ui.components import markup
 from nncore.ui.web import current
 
 STATIC = Path(__file__).parent.parent / "static"

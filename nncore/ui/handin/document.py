@@ -6,6 +6,7 @@ from pathlib import Path
 
 import jinja2
 
+from nncore.display import PLOT_STYLE
 from nncore.lab.workspace import Workspace
 from nncore.lab.written import NAME
 from nncore.ui.components.widgets import STATIC
@@ -15,7 +16,7 @@ from nncore.ui.handin.sweeps import sweep_section
 from nncore.ui.lessons.my_gradient import verdict_of
 
 _templates = jinja2.Environment(
-    loader=jinja2.FileSystemLoader([Path(__file__).parent, STATIC]),
+    loader=jinja2.FileSystemLoader([Path(__file__).parent, STATIC, PLOT_STYLE.parent]),
     autoescape=True,
     undefined=jinja2.StrictUndefined,
     trim_blocks=True,

@@ -2,14 +2,15 @@
 
 import numpy as np
 
+from nncore.display import markup, pictures
 from nncore.lab.items import RunItem
 from nncore.lab.snapshot import Snapshot
 from nncore.lab.workspace import Workspace
 from nncore.models.model import Model
 from nncore.models.scoring import score
 from nncore.training.batches import examples_of
+from nncore.training.curves import plot_curves
 from nncore.training.states import State
-from nncore.ui.components import markup, pictures, plots
 from nncore.ui.components.wording import shape_in_words
 from nncore.ui.handin.section import NO_VALIDATION, Section, cautions_about, repeat_run, settings_of
 from nncore.ui.live import plane
@@ -27,7 +28,7 @@ def run_section(workspace: Workspace, snapshot: Snapshot, run: RunItem, address:
         return section
 
     section.results.append(f"It has {shape_in_words(run.model)}.")
-    section.figures["Cost"] = plots.curves(run.history, run.recipe, "cost")
+    section.figures["Cost"] = plot_curves(run.history, run.recipe, "cost")
     point = run.kept
     if point.validation_cost is None:
         section.cautions.append(NO_VALIDATION)
@@ -39,7 +40,7 @@ def run_section(workspace: Workspace, snapshot: Snapshot, run: RunItem, address:
         if test:
             section.results.append(_test_score(workspace, snapshot, run))
         if run.model.classes:
-            section.figures["Accuracy"] = plots.curves(run.history, run.recipe, "accuracy")
+            section.figures["Accuracy"] = plot_curves(run.history, run.recipe, "accuracy")
 
     if run.model.transform.is_plane:
         source = workspace.data_for(run.model)

@@ -7,12 +7,12 @@ from html import escape
 
 import numpy as np
 
+from nncore.display import plots
 from nncore.lab.items import SweepItem
 from nncore.recipes.recipe import SETTINGS
 from nncore.training.advice import why_no_best
 from nncore.training.states import State
 from nncore.training.sweep import Choice, best, choices
-from nncore.ui.components import plots
 from nncore.ui.components.wording import score_in_words, score_text, settings_in_words, sweep_name
 from nncore.ui.handin.section import (
     NO_VALIDATION,

@@ -9,6 +9,7 @@ import numpy as np
 import streamlit as st
 
 from nncore import limits
+from nncore.display import arithmetic, markup, pictures
 from nncore.engine.arrays import Array
 from nncore.gradients.check import Problem
 from nncore.gradients.fast import work_per_example
@@ -21,7 +22,7 @@ from nncore.models.formats import ready_made
 from nncore.recipes.presets import preset
 from nncore.recipes.recipe import Recipe
 from nncore.ui.charts import gradients as charts
-from nncore.ui.components import arithmetic, panels, pictures, station, widgets, worst_weights
+from nncore.ui.components import panels, station, widgets, worst_weights
 from nncore.ui.components.lesson import Lesson, Question, View, has_predicted
 from nncore.ui.lessons import my_gradient, mystery
 
@@ -110,7 +111,7 @@ def _tiles(report: GradientReport, shape: tuple[int, ...]) -> None:
     slopes, gaps = first_layer_tiles(report)
     right, limit = pictures.tiles(slopes, shape)
     wrong, limit = pictures.tiles(gaps, shape, limit or None)
-    key = panels.colour_key(limit, "", len(shape) == 3)
+    key = markup.colour_key(limit, "", len(shape) == 3)
     sheets = {"Layer 1's slopes, by nudging": right, "Backprop's error, on the same scale": wrong}
     cells = "".join(panels.cell(panels.sheet(title, picture, title, key), "240px") for title, picture in sheets.items())
     widgets.mount("gaps", f'<div class="board of-2">{cells}</div>')

@@ -3,11 +3,12 @@
 import streamlit as st
 
 from nncore.data.bundled import BUNDLED, bundled
+from nncore.display import markup
 from nncore.models.prediction import read_values
 from nncore.recipes.presets import preset
 from nncore.recipes.recipe import Recipe
 from nncore.training.states import State
-from nncore.ui.components import markup, panels, station, widgets
+from nncore.ui.components import panels, station, widgets
 from nncore.ui.components.lesson import Lesson, Question, View
 from nncore.ui.live.stations import BY_HAND
 

@@ -6,12 +6,12 @@ from html import escape
 import numpy as np
 from PIL import ImageDraw
 
+from nncore.display import markup, pictures
+from nncore.display.arithmetic import number
 from nncore.ink.transform import Transform
 from nncore.lab.taught import taught_network
 from nncore.models.prediction import REFUSAL_THRESHOLD
 from nncore.training.states import State
-from nncore.ui.components import markup, pictures
-from nncore.ui.components.arithmetic import number
 from nncore.ui.components.wording import with_article
 from nncore.ui.live import plane
 from nncore.ui.live.ink import INVITATION, Ink

@@ -3,9 +3,12 @@
 import math
 from html import escape
 
+from nncore.display import markup, pictures
+from nncore.gradients.histogram import histogram
 from nncore.gradients.mistakes import MISTAKES
 from nncore.gradients.report import GradientReport
-from nncore.ui.components import markup, panels, pictures, plots
+from nncore.training.curves import plot_curves
+from nncore.ui.components import panels
 from nncore.ui.live import plane
 from nncore.ui.live.scene import Scene
 
@@ -29,7 +32,7 @@ def curves(scene: Scene, measure: str) -> str:
         return heading + _in_place_of_a_chart("This network predicts a number, so it has only a cost.")
     if shown.key and not shown.run and not shown.history:
         return heading + _in_place_of_a_chart(f"{shown.name} was not trained here, so it has no curves.")
-    return heading + plots.curves(shown.history, shown.model.recipe, measure)
+    return heading + plot_curves(shown.history, shown.model.recipe, measure)
 
 
 def verdict_in_plain_words(report: GradientReport) -> str:
@@ -53,7 +56,7 @@ def check(scene: Scene) -> str:
     words = (
         f'<p class="verdict">{verdict_in_plain_words(verdict.report)} {markup.text(f"({verdict.words})", "quiet")}</p>'
     )
-    return heading + words + plots.differences(verdict.report)
+    return heading + words + histogram(verdict.report)
 
 
 def tiles(scene: Scene) -> str:
@@ -62,5 +65,5 @@ def tiles(scene: Scene) -> str:
         units = range(pictures.tile_count(model.network.architecture.sizes[1], (plane.MAP_SIDE,) * 2))
         words = "Where the first layer's neurons fire" if model.recipe.hidden else "Where its output fires"
         heading = f"{words} <small>({escape(scene.shown.name)})</small>"
-        return panels.sheet(heading, plane.neuron_maps(scene, 0, units), words, f"fires − {panels.ramp()} +")
+        return panels.sheet(heading, plane.neuron_maps(scene, 0, units), words, f"fires − {markup.ramp()} +")
     return panels.weights(scene.shown.name, scene.model)

@@ -5,12 +5,12 @@ from functools import lru_cache
 
 import numpy as np
 
+from nncore.display import markup
+from nncore.display.arithmetic import bracketed, two_places
+from nncore.display.pictures import NEGATIVE, POSITIVE
 from nncore.engine.network import Network
 from nncore.models.model import Model
 from nncore.models.scoring import score
-from nncore.ui.components import markup
-from nncore.ui.components.arithmetic import bracketed, two_places
-from nncore.ui.components.pictures import NEGATIVE, POSITIVE
 from nncore.ui.live.messages import LARGEST_DIAL
 from nncore.ui.live.scene import Scene
 

@@ -5,6 +5,8 @@ from html import escape
 
 import numpy as np
 
+from nncore.display import markup
+from nncore.display.arithmetic import number
 from nncore.lab.items import READY_MADE_KEYS, RunItem
 from nncore.lab.pacing import Pace
 from nncore.lab.snapshot import MAIN, Snapshot
@@ -15,8 +17,6 @@ from nncore.recipes.recipe import ADJUSTABLE
 from nncore.training.advice import REMARKS
 from nncore.training.progress import Point
 from nncore.training.states import State
-from nncore.ui.components import markup
-from nncore.ui.components.arithmetic import number
 from nncore.ui.components.wording import run_names, settings_in_words
 from nncore.ui.live import settings
 from nncore.ui.live.samples import Samples

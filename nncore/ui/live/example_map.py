@@ -6,11 +6,11 @@ import numpy as np
 
 from nncore.data.splitting import TOO_FEW
 from nncore.data.targets import best_class
+from nncore.display import markup, pictures
+from nncore.display.arithmetic import number
 from nncore.engine.arrays import Array
 from nncore.models.explanation import class_places, map_places
 from nncore.models.prediction import class_outputs
-from nncore.ui.components import markup, pictures
-from nncore.ui.components.arithmetic import number
 from nncore.ui.live.samples import ON_THE_MAP
 from nncore.ui.live.scene import Scene
 

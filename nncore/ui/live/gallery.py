@@ -7,9 +7,9 @@ from html import escape
 import numpy as np
 
 from nncore.data.targets import NO_CLASS
+from nncore.display import markup, pictures
 from nncore.models.explanation import most_exciting
 from nncore.models.model import Model
-from nncore.ui.components import markup, pictures
 from nncore.ui.live.samples import Samples, table_row
 from nncore.ui.live.scene import Scene
 

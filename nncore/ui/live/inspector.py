@@ -6,10 +6,10 @@ from html import escape
 import numpy as np
 
 from nncore.data.targets import sums_per_class
+from nncore.display import markup, pictures, plots
+from nncore.display.arithmetic import added, bracketed, number, two_places
 from nncore.engine.arrays import Array
 from nncore.models.explanation import evidence
-from nncore.ui.components import markup, pictures, plots
-from nncore.ui.components.arithmetic import added, bracketed, number, two_places
 from nncore.ui.components.wording import with_article
 from nncore.ui.live import answer, gallery
 from nncore.ui.live.controls import panel_button

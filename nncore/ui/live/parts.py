@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
-from nncore.ui.components import markup
+from nncore.display import markup
 from nncore.ui.components.share import share
 from nncore.ui.live import (
     answer,

@@ -5,10 +5,10 @@ from html import escape
 import numpy as np
 
 from nncore.data.targets import classes_with_outputs, per_class, sums_per_class
+from nncore.display import markup, pictures
+from nncore.display.arithmetic import two_places
 from nncore.engine.arrays import Array
 from nncore.models.explanation import shapes as shapes_of
-from nncore.ui.components import markup, panels, pictures
-from nncore.ui.components.arithmetic import two_places
 from nncore.ui.live import geometry, plane
 from nncore.ui.live.answer import table_inputs
 from nncore.ui.live.geometry import Grid
@@ -115,7 +115,7 @@ def headings(scene: Scene) -> str:
 
 def key(scene: Scene) -> str:
     colour = len(scene.model.transform.shape) == 3
-    ramp = f"{'fires' if _shows_maps(scene) else 'weight'} − {panels.ramp(colour)} +"
+    ramp = f"{'fires' if _shows_maps(scene) else 'weight'} − {markup.ramp(colour)} +"
     if scene.stage in Stage.backward():
         entries = [ramp.replace("weight", "slope") if scene.stage in (Stage.GRADIENT, Stage.NUDGE) else ramp]
         entries += ['<i class="swatch minus"></i>δ &lt; 0: too low', '<i class="swatch plus"></i>δ &gt; 0: too high']

@@ -11,12 +11,12 @@ import numpy as np
 from PIL import Image
 
 from nncore.data.targets import best_class
+from nncore.display import markup, pictures, plots
+from nncore.display.arithmetic import number
 from nncore.engine.arrays import Array
 from nncore.models.model import Model
 from nncore.models.prediction import class_outputs
 from nncore.recipes.recipe import AddedPoint
-from nncore.ui.components import markup, panels, pictures, plots
-from nncore.ui.components.arithmetic import number
 from nncore.ui.live.samples import Samples
 from nncore.ui.live.scene import Scene
 
@@ -210,7 +210,7 @@ def key(model: Model) -> str:
             entries.append(f"{len(model.classes) - len(pictures.HUES):,} more reuse these colours")
     elif not model.classes and model.transform.features == 2:
         low, high = model.transform.target
-        entries.append(f"{number(low)} {panels.ramp()} {number(high)}")
+        entries.append(f"{number(low)} {markup.ramp()} {number(high)}")
     return markup.row((f"<span>{entry}</span>" for entry in entries), "plane-key")
 
 

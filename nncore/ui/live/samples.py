@@ -8,13 +8,13 @@ import numpy as np
 from nncore.data.dataset import Part, stratified_order
 from nncore.data.examples import Examples
 from nncore.data.targets import NO_CLASS, best_class, has_class
+from nncore.display.arithmetic import number
 from nncore.engine.arrays import Array
 from nncore.ink.transform import Transform
 from nncore.lab.tasks import DataSource
 from nncore.models.model import Model
 from nncore.recipes.recipe import Recipe
 from nncore.training.run import Run
-from nncore.ui.components.arithmetic import number
 
 SEARCHED, SEARCHED_NUMBERS = 5000, 2_000_000  # The most examples, and inputs in all, that are searched for look-alikes.
 ON_THE_MAP = 250

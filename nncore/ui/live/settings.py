@@ -1,9 +1,9 @@
 """The settings as a form: a few that are always in view, and the rest behind More."""
 
 from nncore.data.bundled import BUNDLED
+from nncore.display import markup
 from nncore.recipes.presets import PRESETS
 from nncore.recipes.recipe import SETTINGS, Recipe
-from nncore.ui.components import markup
 from nncore.ui.components.wording import CHOICES, FORM_LABELS, value_text
 from nncore.ui.live.scene import Scene
 

@@ -7,10 +7,10 @@ from typing import Any
 
 import msgspec
 
+from nncore.display import markup
 from nncore.ink.drawing import as_strokes
 from nncore.lab import symbols
 from nncore.lab.items import ExampleItem, Key, SymbolItem
-from nncore.ui.components import markup
 from nncore.ui.components.thumbnail import thumbnail
 from nncore.ui.live.messages import Action
 from nncore.ui.live.outcome import Outcome

@@ -6,12 +6,12 @@ from typing import Any
 
 import msgspec
 
+from nncore.display import markup
 from nncore.errors import InputError
 from nncore.ink.drawing import as_strokes
 from nncore.lab.classroom import Classroom
 from nncore.lab.snapshot import MAIN, Shown
 from nncore.lab.workspace import Workspace
-from nncore.ui.components import markup
 from nncore.ui.live.actions import ACTIONS
 from nncore.ui.live.checking import LiveCheck
 from nncore.ui.live.ink import INVITATION, Ink

@@ -9,11 +9,11 @@ from typing import NamedTuple
 import numpy as np
 
 from nncore.data.targets import classes_with_outputs, per_class
+from nncore.display import markup, pictures
+from nncore.display.arithmetic import DIGITS, MOST_DIGITS, added, bracketed, number, worked
 from nncore.engine import backprop
 from nncore.engine.heads import error, softmax_delta
 from nncore.models.update import Update
-from nncore.ui.components import markup, pictures
-from nncore.ui.components.arithmetic import DIGITS, MOST_DIGITS, added, bracketed, number, worked
 from nncore.ui.live import gallery
 from nncore.ui.live.inspector import sum_in_words
 from nncore.ui.live.messages import NUDGES, Stage

@@ -8,8 +8,8 @@ import msgspec
 import numpy as np
 import segno
 
+from nncore.display import markup
 from nncore.lab.class_items import Class, ClassState, Person, Sent
-from nncore.ui.components import markup
 from nncore.ui.components.thumbnail import thumbnail
 from nncore.ui.live.messages import Action
 from nncore.ui.live.outcome import Outcome, viewing

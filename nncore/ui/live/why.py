@@ -4,11 +4,11 @@ from html import escape
 
 import numpy as np
 
+from nncore.display import markup, pictures
+from nncore.display.arithmetic import told_apart, two_places
 from nncore.engine.arrays import Array
 from nncore.models.explanation import least_change, most_similar
 from nncore.models.prediction import class_outputs
-from nncore.ui.components import markup, pictures
-from nncore.ui.components.arithmetic import told_apart, two_places
 from nncore.ui.components.wording import with_article
 from nncore.ui.live import gallery
 from nncore.ui.live.samples import table_row

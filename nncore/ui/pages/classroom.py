@@ -9,6 +9,8 @@ import streamlit as st
 
 from nncore.data.dataset import DIGITS
 from nncore.data.splitting import FEWEST_TO_VALIDATE, FEWEST_WRITERS
+from nncore.display import markup
+from nncore.display.markup import part
 from nncore.errors import InputError
 from nncore.lab.class_items import Class, ClassState
 from nncore.lab.class_scores import PersonScore, score_people
@@ -16,8 +18,7 @@ from nncore.lab.home import OWNER
 from nncore.lab.items import Key
 from nncore.recipes.presets import suggested
 from nncore.recipes.recipe import Recipe
-from nncore.ui.components import files, markup, station, widgets
-from nncore.ui.components.markup import part
+from nncore.ui.components import files, station, widgets
 from nncore.ui.live import wall
 from nncore.ui.live.controls import network_names
 from nncore.ui.web import current

@@ -3,9 +3,9 @@
 The live socket fills every part; ui/live/ draws them, and static/stage.css lays them out.
 """
 
+from nncore.display.markup import part, row
 from nncore.lab.snapshot import MAIN
 from nncore.ui.components import station, widgets
-from nncore.ui.components.markup import part, row
 
 INTRO = "A neural network reads what you draw. Click any neuron to see how, or train a new one and watch it learn."
 

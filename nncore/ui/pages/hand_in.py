@@ -6,9 +6,10 @@ from typing import Any
 
 import streamlit as st
 
+from nncore.display import markup
 from nncore.lab.items import Item
 from nncore.lab.written import NAME
-from nncore.ui.components import files, markup, widgets
+from nncore.ui.components import files, widgets
 from nncore.ui.components.wording import run_names, sweep_name
 from nncore.ui.handin import form
 from nncore.ui.handin.document import document, file_name

@@ -11,6 +11,7 @@ from nncore.data.dataset import DIGITS, Part
 from nncore.data.examples import Examples
 from nncore.data.splitting import TOO_FEW
 from nncore.data.targets import has_class
+from nncore.display import pictures
 from nncore.ink.transform import CENTRED
 from nncore.lab.items import RunItem
 from nncore.models import inspection
@@ -21,7 +22,7 @@ from nncore.models.scoring import score
 from nncore.training.advice import REMARKS
 from nncore.training.batches import examples_of
 from nncore.ui.charts import learning
-from nncore.ui.components import files, panels, pictures, station, widgets
+from nncore.ui.components import files, panels, station, widgets
 from nncore.ui.components.share import share
 from nncore.ui.live.stations import past_station
 

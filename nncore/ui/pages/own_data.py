@@ -12,6 +12,7 @@ from nncore.data.dataset import DIGITS, Dataset
 from nncore.data.readers.contents import Frame, Header, Layout, Target, ZeroLabel
 from nncore.data.store import open_dataset
 from nncore.data.targets import best_class
+from nncore.display import markup
 from nncore.errors import NeedsCorrection
 from nncore.files import write_bytes
 from nncore.lab import uploads
@@ -19,7 +20,7 @@ from nncore.lab.items import Kind
 from nncore.lab.uploads import Answers, Upload, isolated
 from nncore.models.teaching import taught_jsonl
 from nncore.recipes.presets import suggested
-from nncore.ui.components import files, markup, panels, widgets
+from nncore.ui.components import files, panels, widgets
 from nncore.ui.components.widgets import attempt
 from nncore.ui.live.samples import table_row
 

@@ -8,6 +8,7 @@ import numpy as np
 import streamlit as st
 
 from nncore import limits
+from nncore.display import markup
 from nncore.lab.items import Kind, SweepItem
 from nncore.lab.snapshot import MAIN
 from nncore.recipes.plan import plan
@@ -17,7 +18,7 @@ from nncore.training import sweep as sweeps
 from nncore.training.advice import why_no_best
 from nncore.training.states import State
 from nncore.ui.charts import sweeps as charts
-from nncore.ui.components import files, markup, station, widgets
+from nncore.ui.components import files, station, widgets
 from nncore.ui.components.sweeps import progress
 from nncore.ui.components.wording import score_in_words, settings_in_words, sweep_name
 

@@ -2,10 +2,11 @@
 
 import streamlit as st
 
+from nncore.display import markup
+from nncore.display.markup import part, row
 from nncore.lab import symbols
 from nncore.lab.snapshot import MAIN
-from nncore.ui.components import files, markup, station, widgets
-from nncore.ui.components.markup import part, row
+from nncore.ui.components import files, station, widgets
 
 NAME = markup.attributes(
     aria_label="Name of a new symbol",

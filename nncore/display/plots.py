@@ -10,16 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from nncore.display import markup
 from nncore.engine.arrays import Array
-from nncore.gradients.report import ABSOLUTE, GradientReport
-from nncore.recipes.recipe import SETTINGS, Recipe
-from nncore.training.progress import Point
-from nncore.ui.components import markup
-from nncore.ui.components.arithmetic import number
 
-MOST_POINTS = 400
-LABELLED_CHANGES = 4  # The latest; each has a row of its own, so that no label lies on another.
-CLEAR_FALL = 0.04  # If the accuracy on new examples has fallen this far, its peak is marked.
 MARKED_POINTS = 20  # A curve of no more than this shows each.
 
 
@@ -53,7 +46,7 @@ def linear_axis(high: float, most: float = math.inf) -> Axis:
 
 
 def _decade(tick: float) -> str:
-    return f"{tick:g}" if 1e-3 <= tick <= 1e4 else _power(round(math.log10(tick)))
+    return f"{tick:g}" if 1e-3 <= tick <= 1e4 else power_of_ten(round(math.log10(tick)))
 
 
 def log_axis(values: Array) -> Axis:
@@ -110,67 +103,5 @@ def legend(entries: Iterable[tuple[str, str]]) -> str:
     return markup.row((f'<span><i class="{kind}"></i>{escape(words)}</span>' for kind, words in entries), "legend")
 
 
-def curves(history: Sequence[Point], recipe: Recipe, measure: str) -> str:
-    """`measure` is "cost" or "accuracy"."""
-    thinned = [*history[: -1 : len(history) // MOST_POINTS + 1], *history[-1:]]
-    epochs = np.array([point.epoch for point in thinned])
-    validated = not history or history[-1].validation_cost is not None
-    names = {"train": "Training", "validation": "New (validation)"} if validated else {"train": "Training"}
-    values = {part: np.array([getattr(point, f"{part}_{measure}") for point in thinned], float) for part in names}
-    both = np.concatenate(list(values.values()))
-    x = linear_axis(epochs.max(initial=0) or recipe.epochs, recipe.epochs)
-    y = log_axis(both) if measure == "cost" else share_axis(both if len(both) else np.zeros(1))
-    shapes = "".join(
-        line(x.place(epochs), y.place(np.nan_to_num(each, nan=y.high)), part) for part, each in values.items()
-    )
-
-    last_step = history[-1].step if history else 0
-    made = [change for change in recipe.effective_changes() if change.step <= last_step]
-    marks = []
-    for row, (step, name, value) in enumerate(made if history else (), start=min(LABELLED_CHANGES - len(made), 0)):
-        place = float(x.place(step * history[-1].epoch / max(last_step, 1)))
-        marks.append(mark(place, f"{SETTINGS[name].label} {value:g}", row) if row >= 0 else mark(place, ""))
-    on_new = values.get("validation", np.empty(0))
-    if measure == "accuracy" and len(on_new) and on_new.max() - on_new[-1] > CLEAR_FALL:
-        peak = max(history, key=lambda point: point.validation_accuracy or 0)
-        marks.append(mark(float(x.place(peak.epoch)), f"peak {peak.validation_accuracy:.1%}", LABELLED_CHANGES))
-    in_words = number if measure == "cost" else "{:.1%}".format
-    latest = {part: f" {in_words(each[-1])}" if len(each) else "" for part, each in values.items()}
-    if measure == "accuracy" and not validated:  # Alone, this figure would be taken for a score.
-        latest["train"] = " only, which is no score"
-    key = legend((part, name + latest[part]) for part, name in names.items())
-    description = f"The {measure} at {len(history)} points of the training"
-    x_title = "iterations" if recipe.uses_scipy else "passes through the data (epochs)"
-    return key + plot(x, y, shapes, description, x_title, "".join(marks))
-
-
-def _power(exponent: int) -> str:
+def power_of_ten(exponent: int) -> str:
     return f"10<sup>{exponent}</sup>".replace("-", "−") if exponent else "1"
-
-
-def differences(report: GradientReport) -> str:
-    """How many weights have each size of difference between backprop's slope and the nudged one."""
-    x, edges = (
-        Axis(1e-16, 1e2, {10.0**power: _power(power) for power in range(-16, 1, 4)}, log=True),
-        np.linspace(0, 100, 37),
-    )
-    checked = ~np.isnan(report.numerical)
-    places = x.place(np.nan_to_num(report.differences[checked], nan=np.inf))
-    counts = {
-        "agrees": np.histogram(places, edges)[0],
-        "differs": np.histogram(places[report.wrong[checked]], edges)[0],
-    }
-    bars = ""
-    for kind, heights in counts.items():
-        heights = np.where(
-            heights, np.maximum(92 * heights / max(counts["agrees"].max(), 1), 2), 0
-        )  # One weight shows.
-        path = "".join(
-            f"M{left:.1f} 100v-{height:.1f}h2.3V100" for left, height in zip(edges, heights, strict=False) if height
-        )
-        bars += f'<path class="{kind}" d="{path}"/>'
-    limit = f'<span class="mark left" style="left:{x.place(ABSOLUTE):.1f}%">too far apart →</span>'
-    if (report.differences[checked & ~report.wrong] > ABSOLUTE).any():  # Very steep slopes may differ by more.
-        limit = ""
-    description = "How many weights have each size of difference"
-    return plot(x, None, bars, description, "difference between the two, for each weight", limit)

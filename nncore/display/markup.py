@@ -5,7 +5,7 @@ from html import escape
 
 from PIL import Image
 
-from nncore.ui.components import pictures
+from nncore.display import pictures
 
 
 def text(words: str, kind: str = "") -> str:
@@ -48,6 +48,16 @@ def image(picture: Image.Image, description: str, **more: object) -> str:
 
 def figure(content: str, caption: str) -> str:
     return f"<figure>{content}<figcaption>{escape(caption)}</figcaption></figure>"
+
+
+def ramp(colour: bool = False) -> str:
+    """For colour pictures, each weight sets how bright its own colour is."""
+    stops = "#000,#fff" if colour else f"{pictures.NEGATIVE},{pictures.NEUTRAL},{pictures.POSITIVE}"
+    return f'<i class="ramp" style="background:linear-gradient(90deg,{stops})"></i>'
+
+
+def colour_key(limit: float, what: str, colour: bool = False) -> str:
+    return f"{what} −{limit:.2g} {ramp(colour)} +{limit:.2g}" if limit else f"{what} 0 everywhere"
 
 
 def row(pieces: Iterable[str], kind: str = "row") -> str:
