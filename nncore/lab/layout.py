@@ -110,6 +110,14 @@ def folder_of(key: Key) -> str:
     return f"{key.kind}/{key.number}"
 
 
+def keys_found(root: Path) -> list[Key]:
+    """Of all the items that have a folder there, in order."""
+    kinds = [kind for kind in Kind if kind != Kind.READY_MADE]
+    return sorted(
+        Key(kind, int(path.name)) for kind in kinds for path in root.glob(f"{kind}/*") if path.name.isdecimal()
+    )
+
+
 def moments_of(key: Key) -> str:
     return f"{folder_of(key)}/moments.bin"
 

@@ -11,13 +11,15 @@ from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
 
+import msgspec
 from filelock import FileLock, Timeout
 
 from nncore.errors import InputError
-from nncore.files import reading, write_bytes, writing
+from nncore.files import check_version, reading, write_bytes, writing
 from nncore.lab import layout
 from nncore.lab.items import Item, Key
 from nncore.lab.snapshot import Snapshot
+from nncore.lab.symbols import with_own_name
 
 RECEIVED = "received"  # The name of an uploaded file, in its own scratch folder.
 DISK = "to the disk"  # For `writing`, in place of a path: a guest need not see the server's.
@@ -82,9 +84,37 @@ class Store:
         """The workspace, and a sentence for each item that could not be read. Its files are left where they are."""
         if not (self.folder / layout.INDEX).exists():
             return Snapshot(), []
-        with reading(f"The file {layout.INDEX} of your saved work"):
+        name = f"The file {layout.INDEX} of your saved work"
+        with reading(name):  # A file that is locked, or from a newer release, is not damaged and must stay as it is.
             index = (self.folder / layout.INDEX).read_bytes()
-            snapshot, keys = layout.read_index(index)
+            with contextlib.suppress(msgspec.DecodeError, UnicodeDecodeError):
+                check_version(index, layout.VERSION)
+        try:
+            with reading(name):
+                snapshot, keys = layout.read_index(index)
+        except InputError:
+            return self._load_without(index)
+        self._index = index
+        return self._with_items(snapshot, keys)
+
+    def _load_without(self, damaged_index: bytes) -> tuple[Snapshot, list[str]]:
+        """Sets the index aside, and makes a new one from the items' folders."""
+        aside = f"damaged-{secrets.token_hex(4)}-{layout.INDEX}"
+        write_bytes(self.folder / aside, damaged_index)
+        keys = layout.keys_found(self.folder)
+        snapshot, problems = self._with_items(Snapshot(last_numbers={key.kind: key.number for key in keys}), keys)
+        for symbol in reversed(list(snapshot.symbols.values())):  # A deleted one may have had the same name.
+            snapshot = with_own_name(snapshot, symbol)
+        self._index = damaged_index
+        self.save(snapshot)
+        news = (
+            f"The file {layout.INDEX}, which lists your work, was damaged and has been set aside as {aside}. "
+            "Your runs, sweeps, networks, data and drawings were opened without it, even recently deleted ones. "
+            "Your settings, predictions and typed answers start afresh."
+        )
+        return snapshot, [news, *problems]
+
+    def _with_items(self, snapshot: Snapshot, keys: list[Key]) -> tuple[Snapshot, list[str]]:
         problems = []
         for key in keys:
             try:
@@ -98,7 +128,7 @@ class Store:
                 else:
                     problems.append(f"The files of {key.kind} {key.number} have been removed from your work.")
         snapshot = snapshot.without([])  # Forgets the deletion of any item that is missing.
-        self._saved, self._index = dict(snapshot.items), index
+        self._saved = dict(snapshot.items)
         return snapshot, problems
 
     def save(self, snapshot: Snapshot) -> None:

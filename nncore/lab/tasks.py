@@ -1,9 +1,10 @@
 """What workers do: train a run while someone watches, train one run of a sweep, or call a function."""
 
 import time
+from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, ParamSpec, TypeVar, cast
 
 import numpy as np
 
@@ -24,6 +25,9 @@ from nncore.training.states import State
 from nncore.training.sweep import Cell
 from nncore.training.training import Checkpoint, Training, Watcher
 
+P = ParamSpec("P")
+T = TypeVar("T")
+
 MEASURING_SHARE = 0.2  # The most of a run's time that goes to measuring it for the curves.
 
 
@@ -38,14 +42,29 @@ class DataSource(NamedTuple):
         return _open_stored(self.folder, self.name, self.digest) if self.folder else bundled(self.name)
 
 
-@lru_cache(4)  # Each holds two files open.
+_data_caches: list[Callable[[], None]] = []  # What clears each of them.
+
+
+def data_cache(size: int) -> Callable[[Callable[P, T]], Callable[P, T]]:
+    """An `lru_cache` for arguments or results that hold a data set, and so keep its files open."""
+
+    def decorate(function: Callable[P, T]) -> Callable[P, T]:
+        cached = lru_cache(size)(function)
+        _data_caches.append(cached.cache_clear)
+        return cast(Callable[P, T], cached)
+
+    return decorate
+
+
+@data_cache(4)  # Each holds two files open.
 def _open_stored(folder: Path, name: str, digest: str) -> Dataset:
     """The digest is for the cache: a guest whose work has expired starts again in the same folder."""
     return open_dataset(folder, name)
 
 
 def close_stored_data() -> None:
-    _open_stored.cache_clear()
+    for clear in _data_caches:
+        clear()
 
 
 class Command(NamedTuple):

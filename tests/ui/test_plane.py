@@ -1,8 +1,10 @@
 """Data with one or two inputs: the boundary, the neurons' maps, and points added by hand."""
 
 import base64
+import gc
 import io
 import re
+import weakref
 
 import numpy as np
 import pytest
@@ -11,6 +13,7 @@ from PIL import Image
 import nncore
 from nncore.data.toys import TOYS
 from nncore.lab.snapshot import MAIN
+from nncore.lab.tasks import close_stored_data
 from nncore.ui.live.messages import Action, Place, Request
 from nncore.ui.live.plane import axis_ends
 from nncore.ui.live.stations import BY_HAND
@@ -182,3 +185,16 @@ def test_a_point_added_after_choosing_other_data_says_where_it_went(space):
     visitor.press("plane", "20,20")
     assert space.snapshot.settings.data == "clusters"
     assert "its settings are back" in visitor.reads("message")
+
+
+def test_nothing_on_the_page_keeps_closed_data_open(space):
+    name = add_file(space, "a,b,class\n" + "".join(f"{n / 7},{n % 5 / 3},kind{n % 2}\n" for n in range(120)))
+    ended(space, space.train(nncore.Recipe(data=name, epochs=1)))
+    visitor = Visitor(space)
+    visitor.press("neuron", "0,0")
+    visitor.press("silence", "0,0")
+    values = weakref.ref(space.dataset(name).train.values)
+    del visitor
+    close_stored_data()
+    gc.collect()
+    assert values() is None

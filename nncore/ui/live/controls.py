@@ -1,6 +1,5 @@
 """The buttons that train, and the lines that say what is going on."""
 
-from functools import lru_cache
 from html import escape
 
 import numpy as np
@@ -10,6 +9,7 @@ from nncore.display.arithmetic import number
 from nncore.lab.items import READY_MADE_KEYS, RunItem
 from nncore.lab.pacing import Pace
 from nncore.lab.snapshot import MAIN, Snapshot
+from nncore.lab.tasks import data_cache
 from nncore.lab.taught import taught_network
 from nncore.models.model import Model
 from nncore.models.scoring import score
@@ -114,7 +114,7 @@ def _other_settings(scene: Scene, run: RunItem) -> str:
     return f"{run.title} {has} {settings_in_words(now, differing)}. Train again to use the new settings."
 
 
-@lru_cache(16)
+@data_cache(16)
 def _validation_score(model: Model, samples: Samples) -> str:
     with np.errstate(all="ignore"):
         cost, accuracy = score(model.network, samples.validation, bool(model.classes))

@@ -1,13 +1,13 @@
 """Training examples as buttons: pressing one has the network read it."""
 
 from collections.abc import Iterable
-from functools import lru_cache
 from html import escape
 
 import numpy as np
 
 from nncore.data.targets import NO_CLASS
 from nncore.display import markup, pictures
+from nncore.lab.tasks import data_cache
 from nncore.models.explanation import most_exciting
 from nncore.models.model import Model
 from nncore.ui.live.samples import Samples, table_row
@@ -37,7 +37,7 @@ def thumbnails(samples: Samples, indices: Iterable[int], labelled: bool = True) 
     return markup.row(buttons, "thumbnails rows" if transform.kind == "table" else "thumbnails")
 
 
-@lru_cache(16)
+@data_cache(16)
 def favourites(model: Model, samples: Samples, layer: int, unit: int, count: int) -> str:
     """Remembered, because they do not change with the drawing."""
     among = (

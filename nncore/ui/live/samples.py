@@ -11,7 +11,7 @@ from nncore.data.targets import NO_CLASS, best_class, has_class
 from nncore.display.arithmetic import number
 from nncore.engine.arrays import Array
 from nncore.ink.transform import Transform
-from nncore.lab.tasks import DataSource
+from nncore.lab.tasks import DataSource, data_cache
 from nncore.models.model import Model
 from nncore.recipes.recipe import Recipe
 from nncore.training.run import Run
@@ -83,7 +83,7 @@ def _labels(examples: Examples) -> Array:
     return np.where(has_class(targets), best_class(targets), NO_CLASS)
 
 
-_samples = lru_cache(8)(Samples)
+_samples = data_cache(8)(Samples)
 
 
 @lru_cache(256)
