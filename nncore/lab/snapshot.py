@@ -2,10 +2,11 @@
 
 from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple, Self, TypeVar
 
-from nncore.data.bundled import BUNDLED
+from nncore.data.bundled import BUNDLED, bundled
+from nncore.data.toys import TOYS
 from nncore.errors import InputError
 from nncore.lab.items import (
     CLASSIC,
@@ -24,14 +25,17 @@ from nncore.lab.pacing import Pace
 from nncore.lab.uploads import Upload
 from nncore.models.formats import READY_MADE, ready_made
 from nncore.models.model import Model
+from nncore.recipes.presets import usual
 from nncore.recipes.recipe import Recipe
 from nncore.training.progress import Point
 from nncore.training.ready_made import ready_made_history
+from nncore.training.run import Run
 from nncore.training.states import State
 
 T = TypeVar("T", bound=Item)
 
 MAIN = "main"  # The station of the Draw page.
+UNTRAINED = "Untrained"
 
 
 class Station(NamedTuple):
@@ -55,6 +59,12 @@ class Shown(NamedTuple):
         if self.key and self.key.kind == Kind.READY_MADE:
             return ready_made_history(READY_MADE[self.key.number])
         return self.run.history if self.run else ()
+
+
+@lru_cache(16)
+def untrained(recipe: Recipe) -> Shown:
+    """The network that a recipe for bundled data starts from."""
+    return Shown(UNTRAINED, Run(recipe, bundled(recipe.data)).model)
 
 
 @dataclass(frozen=True)
@@ -174,8 +184,14 @@ class Snapshot:
 
     @property
     def on_the_pad(self) -> Shown:
-        """The Draw page is never without a network."""
-        shown = self.network(self.station(MAIN).shown) or self.network(CLASSIC)
+        """The Draw page is never without a network. Points on a plane have no ready-made one, so they get a new one."""
+        shown = self.network(self.station(MAIN).shown)
+        if shown is None and self.settings.data in TOYS:
+            try:
+                return untrained(self.settings)
+            except InputError:  # Train will say what is wrong with the settings.
+                return untrained(usual(self.settings.data))
+        shown = shown or self.network(CLASSIC)
         assert shown is not None
         return shown
 
@@ -218,6 +234,15 @@ class Snapshot:
     def with_settings(self, settings: Recipe, note: str | None = None) -> Self:
         """`note` tells the visitor where they came from."""
         return replace(self, settings=settings).choosing("loaded", note)
+
+    def with_pad_for_settings(self) -> Self:
+        """After a move to or from points on a plane, takes the old data's network off the pad, if it is at rest."""
+        wanted, run = self.settings.data, self.steered(MAIN)
+        present = self.on_the_pad.model.recipe.data
+        is_in_the_way = wanted != present and (wanted in TOYS or (present in TOYS and wanted in BUNDLED))
+        if not is_in_the_way or (run and not run.state.has_ended):
+            return self
+        return replace(self, stations={**self.stations, MAIN: Station()})
 
     def undeleting(self, keys: Container[Key]) -> Self:
         return replace(self, deleted={key: when for key, when in self.deleted.items() if key not in keys})

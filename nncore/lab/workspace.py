@@ -109,7 +109,7 @@ class Workspace:
             if name != before.data:  # Added points belong to their data, and wait for it to be chosen again.
                 settings = (suited or before).but(data=name, points=snapshot.choices.get(f"points:{name}", ()))
                 snapshot = snapshot.choosing(f"points:{before.data}", before.texts()["points"])
-                draft.snapshot = snapshot.with_settings(settings)
+                draft.snapshot = snapshot.with_settings(settings).with_pad_for_settings()
 
     def add_point(self, point: AddedPoint) -> None:
         """To the data of the network on the pad, for the next run."""
@@ -130,7 +130,7 @@ class Workspace:
         """
         with self.keeper.change() as draft:
             snapshot = draft.snapshot if recipe == draft.snapshot.settings else draft.snapshot.stopping(MAIN)
-            draft.snapshot = snapshot.with_settings(recipe, note)
+            draft.snapshot = snapshot.with_settings(recipe, note).with_pad_for_settings()
 
     def set_pace(self, pace: Pace) -> None:
         with self.keeper.change() as draft:

@@ -17,7 +17,7 @@ from nncore.lab.tasks import close_stored_data
 from nncore.ui.live.messages import Action, Place, Request
 from nncore.ui.live.plane import axis_ends
 from nncore.ui.live.stations import BY_HAND
-from nncore.ui.web.links import from_link, link_to
+from nncore.ui.web.links import follow, from_link, link_to
 from tests.lab.helpers import ended, received
 from tests.ui.visitor import Visitor, tab_for
 
@@ -180,6 +180,7 @@ def test_one_output_neuron_is_not_called_two(space):
 def test_a_point_added_after_choosing_other_data_says_where_it_went(space):
     ended(space, space.train(nncore.preset("clusters")))
     space.change_setting("data", "moons")
+    space.show(space.snapshot.runs[1].key)
     visitor = Visitor(space)
     visitor.press("adding", 1)
     visitor.press("plane", "20,20")
@@ -198,3 +199,48 @@ def test_nothing_on_the_page_keeps_closed_data_open(space):
     close_stored_data()
     gc.collect()
     assert values() is None
+
+
+def test_a_link_to_points_shows_them_before_any_training_and_a_link_to_digits_brings_the_pad_back(space):
+    follow(space, {"preset": "xor"})
+    visitor = Visitor(space)
+    assert visitor.reads("prompt").startswith("Its boundary")
+    assert visitor.reads("status").startswith("Untrained")
+    visitor.press("adding", 1)
+    visitor.press("plane", "20,20")
+    assert (space.snapshot.settings.data, len(space.snapshot.settings.points)) == ("xor", 1)
+    assert not space.snapshot.runs
+    visitor.press("show", "ready-0")
+    assert visitor.reads("prompt") == "You draw"
+
+    ended(space, space.train(space.snapshot.settings.but(epochs=1)))
+    follow(space, {"preset": "xor"})
+    assert space.snapshot.on_the_pad.name == "Run 1"
+    follow(space, {"preset": "rate-too-low"})
+    assert space.snapshot.on_the_pad.name == "Ready-made classic"
+
+
+def test_settings_that_cannot_be_trained_still_show_their_points(space):
+    follow(space, {"preset": "clusters", "dropout": "0.5"})
+    assert Visitor(space).reads("prompt").startswith("Its boundary")
+
+
+def test_one_far_example_does_not_squeeze_the_rest(space):
+    rows = "".join(f"{n % 11 / 10},{n % 7 / 6},kind{n % 2}\n" for n in range(100))
+    name = add_file(space, f"a,b,class\n900.5,0.5,kind0\n{rows}")
+    ended(space, space.train(nncore.Recipe(data=name, epochs=1)))
+    visitor = Visitor(space)
+    assert visitor.reads("source").startswith("−0.1 a 1.1")
+    assert "1 far off, at the edge" in visitor.reads("plane-tools")
+
+
+def test_the_arrow_keys_reach_every_mark_of_the_map(space):
+    follow(space, {"preset": "xor"})
+    visitor, reached = Visitor(space), set()
+    marks = re.findall(r'data-value="validation,(\d+)"', visitor.parts["map"])
+    visitor.send(stations={MAIN: Place(["yours"])})
+    for _ in marks:
+        reached.add(visitor.tab.reply(Request(action=Action("map-key", MAIN, "", "ArrowRight"))).view.peek)
+    assert reached == set(map(int, marks)) != set()
+    view = visitor.tab.reply(Request(action=Action("map-key", MAIN, "", "Enter"))).view
+    assert view.example == ("validation", view.peek)

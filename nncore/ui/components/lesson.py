@@ -55,8 +55,9 @@ def _view(path: str, views: dict[str, View], following: tuple[str, Lesson] | Non
         picture, beside = st.columns([7, 3], gap="medium")
         with picture, widgets.problems_shown():
             view.show()
-        with beside, st.container(key="question", gap="xsmall"):
-            _ask(_choice_name(path, view.title), view.question)
+        with beside:
+            with st.container(key="question", gap="xsmall"):
+                _ask(_choice_name(path, view.title), view.question)
             _lead_on(titles[titles.index(view.title) + 1 :], following)
     else:
         view.show()

@@ -9,6 +9,7 @@ from PIL import ImageDraw
 from nncore.display import markup, pictures
 from nncore.display.arithmetic import number
 from nncore.ink.transform import Transform
+from nncore.lab.snapshot import UNTRAINED
 from nncore.lab.taught import taught_network
 from nncore.models.prediction import REFUSAL_THRESHOLD
 from nncore.training.states import State
@@ -17,7 +18,6 @@ from nncore.ui.live import plane
 from nncore.ui.live.ink import INVITATION, Ink
 from nncore.ui.live.samples import table_row
 from nncore.ui.live.scene import Scene
-from nncore.ui.live.stations import UNTRAINED
 
 CLOSE_CALL = 0.25  # The best output is within this of the next.
 CLEAR = 0.7  # And for a sure answer, at least this far above it.

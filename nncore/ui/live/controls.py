@@ -70,7 +70,10 @@ def network_names(snapshot: Snapshot, most_runs: int) -> dict[str, str]:
 
 def network_choice(scene: Scene) -> str:
     options = network_names(scene.snapshot, RECENT_RUNS)
-    return markup.labelled("Network", markup.select(options, str(scene.shown.key), "show", aria_label="Network"))
+    chosen = str(scene.shown.key or "")
+    if not chosen:
+        options = {"": scene.shown.name} | options
+    return markup.labelled("Network", markup.select(options, chosen, "show", aria_label="Network"))
 
 
 def score_in_words(point: Point) -> str:
@@ -85,7 +88,7 @@ def _progress(run: RunItem) -> str:
     if not run.history:
         return f"<b>{run.title}</b> is starting…" if run.state == State.RUNNING else f"<b>{run.title} {run.state}</b>"
     point = run.kept
-    where = f"pass {point.epoch:.1f} of {run.recipe.epochs}, step {point.step:,}"
+    where = f"epoch {point.epoch:.1f} of {run.recipe.epochs}, step {point.step:,}"
     if run.recipe.uses_scipy:
         where = f"step {point.step:,} of at most {run.recipe.epochs:,}"
     if point.step < run.history[-1].step:
@@ -138,6 +141,8 @@ def status(scene: Scene) -> str:
     if run is None:
         if scene.station != MAIN:
             return markup.text("Untrained: its weights are where they start.", "quiet")
+        if scene.shown.key is None:
+            return f"<b>{name}</b>. It knows nothing yet: <b>press Train from scratch to watch it learn.</b>"
         if taught_network(scene.snapshot, scene.shown):
             return f"<b>{name}</b> is a copy that has also learnt your drawings. The original is unchanged."
         history = scene.shown.history

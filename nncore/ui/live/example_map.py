@@ -11,10 +11,11 @@ from nncore.display.arithmetic import number
 from nncore.engine.arrays import Array
 from nncore.models.explanation import class_places, map_places
 from nncore.models.prediction import class_outputs
-from nncore.ui.live.samples import ON_THE_MAP
+from nncore.ui.live.samples import ON_THE_MAP, Samples
 from nncore.ui.live.scene import Scene
 
 RADIUS = 38  # Percent of the map.
+ARROWS = {"ArrowRight": (1, 0), "ArrowLeft": (-1, 0), "ArrowDown": (0, 1), "ArrowUp": (0, -1)}
 SHAPES = "●▲■◆✚"
 # Each example has a small offset of its own, or those that the network is sure of would hide each other.
 _SPREAD = np.random.default_rng(0).normal(0, (2.6, 3.2), (ON_THE_MAP, 2)).clip(-7, 7)
@@ -27,6 +28,28 @@ def _places(scene: Scene, inputs: Array, targets: Array | None = None) -> Array:
     said = class_outputs(scene.pictured, inputs)[:, 0]
     truth = said if targets is None else targets[:, 0]
     return np.column_stack([10 + 80 * truth, 90 - 80 * said]).clip(2, 98)
+
+
+def _mark_places(scene: Scene, inputs: Array, targets: Array) -> Array:
+    places = _places(scene, inputs, targets)
+    return places + _SPREAD[: len(places)] if scene.model.classes else places
+
+
+def next_mark(scene: Scene, key: str) -> int | None:
+    """The example that an arrow key leads to. Each key goes through them all, in its own direction."""
+    if scene.samples is None or not len(scene.samples.validation):
+        return None
+    indices, inputs, targets = scene.samples.mapped
+    order: list[int] = indices[np.argsort(_mark_places(scene, inputs, targets) @ ARROWS[key])].tolist()
+    place = order.index(scene.view.peek) + 1 if scene.view.peek in order else 0
+    return order[place % len(order)]
+
+
+def _ring(scene: Scene, samples: Samples) -> str:
+    """Around the mark that the keyboard is on."""
+    indices, inputs, targets = samples.mapped
+    places = _mark_places(scene, inputs, targets)[indices == scene.view.peek].tolist()
+    return "".join(f'<span class="you peeked" style="left:{x:.1f}%;top:{y:.1f}%"></span>' for x, y in places)
 
 
 def heading(scene: Scene) -> str:
@@ -64,15 +87,15 @@ def examples(scene: Scene) -> str:
     if not len(scene.samples.validation):
         return f'{heading(scene)}<div class="empty">{TOO_FEW}</div>'
     classes, (indices, inputs, targets) = scene.model.classes, scene.samples.mapped
-    places, labels, glyphs = _places(scene, inputs, targets), [0] * len(indices), _glyphs(classes) or [SHAPES[0]]
-    if classes:
-        places, labels = places + _SPREAD[: len(places)], best_class(targets).tolist()
+    places, glyphs = _mark_places(scene, inputs, targets), _glyphs(classes) or [SHAPES[0]]
+    labels = best_class(targets).tolist() if classes else [0] * len(indices)
     marks = "".join(
         f'<text x="{x:.1f}%" y="{y:.1f}%" style="--hue:{pictures.hue(label)}" data-hover="peek" '
         f'data-action="example" data-value="validation,{index}">{glyphs[label]}</text>'
         for index, (x, y), label in zip(indices.tolist(), places.tolist(), labels, strict=True)
     )
-    frame = f'class="places" role="img" aria-label="A map of {len(indices)} validation examples"'
+    words = f"A map of {len(indices)} validation examples. The arrow keys go through them, and Enter reads one."
+    frame = f'class="places" role="application" tabindex="0" data-keys="map-key" aria-label="{words}"'
     return f"{heading(scene)}<svg {frame}>{marks}{_captions(classes)}</svg>"
 
 
@@ -97,4 +120,5 @@ def yours(scene: Scene) -> str:
             else markup.image(pictures.example(inputs[0], samples.transform), "The example pointed at")
         )
         html += markup.figure(picture, f"Labelled {samples.label('validation', index)}, read as {said}")
+        html += _ring(scene, samples)
     return html

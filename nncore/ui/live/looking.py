@@ -8,6 +8,7 @@ import msgspec
 from nncore import limits
 from nncore.errors import InputError
 from nncore.models.model import Model
+from nncore.ui.live.example_map import ARROWS, next_mark
 from nncore.ui.live.messages import LARGEST_DIAL, NUDGES, Action, Example, Neuron, Panel, Stage, View
 from nncore.ui.live.outcome import Outcome, viewing
 from nncore.ui.live.samples import table_row
@@ -80,6 +81,14 @@ def read_example(scene: Scene, action: Action) -> Outcome:
     return viewing(scene, example=example, row=None, walk_label=None)._replace(reveal=".pad")
 
 
+def map_key(scene: Scene, action: Action) -> Outcome:
+    if action.value in ARROWS:
+        return viewing(scene, peek=next_mark(scene, action.value))
+    if scene.view.peek is None:
+        return Outcome()
+    return viewing(scene, example=("validation", scene.view.peek), row=None, walk_label=None)
+
+
 def type_input(scene: Scene, action: Action) -> Outcome:
     transform, place = scene.model.transform, int(action.field)
     if transform.kind != "table" or place >= len(transform.sources):  # Another tab has just changed the network.
@@ -116,6 +125,7 @@ LOOKING: dict[str, Callable[[Scene, Action], Outcome]] = {
     "dial": turn_dial,
     "adding": lambda scene, action: viewing(scene, adding=_index_in(action)),
     "peek": lambda scene, action: viewing(scene, peek=int(action.value.partition(",")[2])),
+    "map-key": map_key,
     "browse": lambda scene, action: viewing(scene, browse_class=_index_in(action), browse_page=0),
     "browse-page": lambda scene, action: viewing(scene, browse_page=scene.view.browse_page + int(action.value)),
     "walk-label": lambda scene, action: viewing(scene, walk_label=_index_in(action)),

@@ -104,7 +104,7 @@ def _curves(model: Model, bounds: Array) -> str:
 
 def _dots(model: Model, inputs: Array, targets: Array, bounds: Array, kind: str) -> str:
     """A path for each colour. Neighbouring classes differ in shape too, so that colour is never the only clue."""
-    places = _places(inputs, bounds)
+    places = _places(inputs, bounds).clip(0, 100)
     if model.classes:
         groups = best_class(targets)
         heights = groups if len(model.classes) == 2 else np.ones(len(groups))
@@ -187,7 +187,7 @@ def still(model: Model, samples: Samples | None) -> str:
     bounds = window(model, samples)
     picture, words = _picture(model, samples, model.recipe.points, bounds)
     area = f'<div class="area" role="img" aria-label="{words}">{picture}</div>'
-    return f'<div class="plane">{area}{_axes(model, bounds)}</div>{key(model)}'
+    return f'<div class="plane">{area}{_axes(model, bounds)}</div>{key(model, samples)}'
 
 
 def plane(scene: Scene) -> str:
@@ -199,7 +199,7 @@ def plane(scene: Scene) -> str:
     return f'<div class="plane no-pad">{area}{_axes(scene.model, bounds)}</div>'
 
 
-def key(model: Model) -> str:
+def key(model: Model, samples: Samples | None) -> str:
     entries = ["● training", "○ new"]
     if model.classes and model.classes != ("blue", "orange"):
         entries += [
@@ -211,6 +211,8 @@ def key(model: Model) -> str:
     elif not model.classes and model.transform.features == 2:
         low, high = model.transform.target
         entries.append(f"{number(low)} {markup.ramp()} {number(high)}")
+    if samples and samples.outliers:
+        entries.append(f"{samples.outliers:,} far off, at the edge")
     return markup.row((f"<span>{entry}</span>" for entry in entries), "plane-key")
 
 
@@ -224,14 +226,16 @@ def boundary(scene: Scene) -> str:
     """For a lesson, which has no pad."""
     if not scene.model.transform.is_plane:
         return ""
-    return f"<h2>{title(scene.model)} <small>({escape(scene.shown.name)})</small></h2>{plane(scene)}{key(scene.model)}"
+    heading = f"<h2>{title(scene.model)} <small>({escape(scene.shown.name)})</small></h2>"
+    return heading + plane(scene) + key(scene.model, scene.samples)
 
 
 def tools(scene: Scene) -> str:
     """Under the Draw page's plane: its key, and what a click on it does."""
     if not scene.model.transform.is_plane:
         return ""
-    return key(scene.model) + (markup.row(_click_choices(scene), "click-choices") if scene.can_add_points else "")
+    choices = markup.row(_click_choices(scene), "click-choices") if scene.can_add_points else ""
+    return key(scene.model, scene.samples) + choices
 
 
 def _click_choices(scene: Scene) -> list[str]:

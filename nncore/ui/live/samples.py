@@ -19,6 +19,7 @@ from nncore.training.run import Run
 SEARCHED, SEARCHED_NUMBERS = 5000, 2_000_000  # The most examples, and inputs in all, that are searched for look-alikes.
 ON_THE_MAP = 250
 WINDOW_MARGIN = 0.08
+OUTLIER_SHARE, FEWEST_FOR_OUTLIERS = 0.01, 10  # The most at each end of an input; and examples needed to tell.
 
 
 class Samples:
@@ -53,10 +54,20 @@ class Samples:
         return self.train[: min(SEARCHED, SEARCHED_NUMBERS // self.transform.features)].arrays()[0]
 
     @cached_property
+    def _plane_inputs(self) -> Array:
+        parts = self.dataset.train, self.dataset.validation
+        return np.concatenate([part[:SEARCHED].arrays()[0] for part in parts]).astype(float)
+
+    @cached_property
+    def outliers(self) -> int:
+        """How many examples lie outside the window."""
+        low, high = self.window
+        return int(((self._plane_inputs < low) | (self._plane_inputs > high)).any(axis=1).sum())
+
+    @cached_property
     def window(self) -> Array:
-        """The lowest and the highest of each input, (2, inputs), with a margin around the examples."""
-        inputs = np.concatenate([part[:SEARCHED].arrays()[0] for part in (self.dataset.train, self.dataset.validation)])
-        low, high = inputs.min(axis=0).astype(float), inputs.max(axis=0).astype(float)
+        """The lowest and the highest of each input, (2, inputs), with a margin around all examples but outliers."""
+        low, high = np.array([_usual_range(values) for values in self._plane_inputs.T]).T
         margin = np.where(high > low, WINDOW_MARGIN * (high - low), 1)
         return np.array([low - margin, high + margin])
 
@@ -67,6 +78,16 @@ class Samples:
         order = stratified_order(labels)
         chosen = order[labels[order] != NO_CLASS][: min(ON_THE_MAP, SEARCHED_NUMBERS // self.transform.features)]
         return chosen, *self.validation[chosen].arrays()
+
+
+def _usual_range(values: Array) -> tuple[float, float]:
+    """Without the few values that lie farther from all the rest than those are wide."""
+    ordered, few = np.sort(values), math.ceil(OUTLIER_SHARE * len(values))
+    if len(values) >= FEWEST_FOR_OUTLIERS:
+        low, high = ordered[few], ordered[-1 - few]
+        if width := high - low:
+            ordered = ordered[(ordered >= low - width) & (ordered <= high + width)]
+    return ordered[0], ordered[-1]
 
 
 def table_row(values: Array, transform: Transform) -> tuple[float, ...]:

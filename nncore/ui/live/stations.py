@@ -3,17 +3,15 @@
 from functools import lru_cache
 from urllib.parse import parse_qsl
 
-from nncore.data.bundled import BUNDLED, bundled
+from nncore.data.bundled import BUNDLED
 from nncore.errors import InputError
 from nncore.lab.items import RunItem
-from nncore.lab.snapshot import MAIN, Shown, Snapshot
+from nncore.lab.snapshot import MAIN, Shown, Snapshot, untrained
 from nncore.lab.workspace import Workspace
 from nncore.recipes.recipe import Recipe
-from nncore.training.run import Run
 from nncore.ui.live.by_hand import with_dials
 from nncore.ui.live.messages import View
 
-UNTRAINED = "Untrained"
 BY_HAND = "by-hand"  # The station of the neuron whose weights are dragged.
 
 
@@ -29,11 +27,6 @@ def lesson_recipe(query: str) -> Recipe:
     return recipe
 
 
-@lru_cache(16)
-def _untrained(recipe: Recipe) -> Shown:
-    return Shown(UNTRAINED, Run(recipe, bundled(recipe.data)).model)
-
-
 def shown_at(workspace: Workspace, snapshot: Snapshot, station: str, recipe: Recipe | None, view: View) -> Shown:
     """Until it has a run with its data and its layers, a lesson's station shows its recipe's starting weights."""
     if station.startswith("past:"):
@@ -43,7 +36,7 @@ def shown_at(workspace: Workspace, snapshot: Snapshot, station: str, recipe: Rec
     if station == MAIN or recipe is None:
         return snapshot.network(snapshot.station(station).shown) or snapshot.on_the_pad
     if station == BY_HAND:
-        return Shown("Set by hand", with_dials(_untrained(recipe).model, view.dials))
+        return Shown("Set by hand", with_dials(untrained(recipe).model, view.dials))
     shown = snapshot.network(snapshot.station(station).shown)
     fits = shown and (shown.model.recipe.data, shown.model.recipe.hidden) == (recipe.data, recipe.hidden)
-    return shown if shown and fits else _untrained(recipe)
+    return shown if shown and fits else untrained(recipe)

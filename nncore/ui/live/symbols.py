@@ -25,7 +25,10 @@ def _choices(scene: Scene) -> str:
     for place, symbol in enumerate(scene.snapshot.symbols.values()):
         key, count = KEYS[place : place + 1], len(scene.snapshot.examples[symbol.number])
         control = markup.attributes(
-            data_symbol=symbol.number, aria_keyshortcuts=key or None, aria_label=f"Add to {symbol.name}"
+            data_symbol=symbol.number,
+            aria_keyshortcuts=key or None,
+            aria_label=f"Add to {symbol.name}",
+            title=symbol.name,
         )
         shortcut = f"<kbd>{key}</kbd>" if key else ""
         buttons.append(f"<button {control}>{shortcut}{markup.text(symbol.name)}<small>×{count}</small></button>")

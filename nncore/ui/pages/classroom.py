@@ -15,7 +15,7 @@ from nncore.errors import InputError
 from nncore.lab.class_items import Class, ClassState
 from nncore.lab.class_scores import PersonScore, score_people
 from nncore.lab.home import OWNER
-from nncore.lab.items import Key
+from nncore.lab.items import CLASSIC, Key
 from nncore.recipes.presets import suggested
 from nncore.recipes.recipe import Recipe
 from nncore.ui.components import files, station, widgets
@@ -86,7 +86,7 @@ def _score() -> None:
     snapshot = workspace.snapshot
     with st.container(horizontal=True, vertical_alignment="bottom"):
         names = network_names(snapshot, most_runs=len(snapshot.runs))
-        key = widgets.choice("Network", "class:network", names, str(snapshot.on_the_pad.key), width=360)
+        key = widgets.choice("Network", "class:network", names, str(snapshot.on_the_pad.key or CLASSIC), width=360)
         st.button("Score again", help="Takes in the drawings that have come since.")
     shown = snapshot.network(Key.parse(key)) or snapshot.on_the_pad
     model = shown.model

@@ -93,6 +93,11 @@ document.addEventListener("change", ({ target }) => {
   target.unsent = false;
   if (target.dataset.action) send(target, target.value);
 });
-document.addEventListener("keydown", ({ key }) => {
+document.addEventListener("keydown", (event) => {
+  const { key, target } = event;
+  if (target.dataset?.keys && /^(Arrow|Enter)/.test(key) && !event.altKey && !event.metaKey) {
+    event.preventDefault();
+    send(target, key, target.dataset.keys);
+  }
   if (key === "Escape") [...document.querySelectorAll("[data-escape]")].at(-1)?.click();
 });
