@@ -145,7 +145,7 @@ def test_network() -> Iterator[Figure]:
 
 def symmetry() -> Iterator[Figure]:
     run = train(preset("zero-weights").but(data="ng"))
-    yield _equal(3, "distinct hidden units after 30 epochs from zero", "1", distinct_units(run.model))
+    yield _equal(3, "distinct hidden neurons after 30 epochs from zero", "1", distinct_units(run.model))
     yield _within(3, "its train accuracy, % (about 32)", 20, 45, _percent(run.summary()["train_accuracy"]))
 
 

@@ -20,7 +20,7 @@ _CONVENTIONS = {
     "layout": "For your own weights: how their pixels run.",
     "zero": "For your own weights: which output is the digit 0.",
     "scale": "For your own weights: the range of their pixels.",
-    "activation": "For your own weights: their hidden units.",
+    "activation": "For your own weights: their hidden neurons.",
 }
 
 _HINTS: dict[str, dict[str, Any]] = {

@@ -143,7 +143,7 @@ MISTAKES = {
     ),
     "slope-of-output": Mistake(
         "The slope is taken at a, not z",
-        "The slope is taken at the unit's output a instead of at its sum z.",
+        "The slope is taken at the neuron's output a instead of at its sum z.",
         _with_slope(lambda right, z, a: right.slope(a, right.function(a))),
     ),
     "reshape": Mistake(
@@ -175,7 +175,7 @@ MISTAKES = {
     ),
     "slope-of-sum": Mistake(
         "The slope is written z (1 − z)",
-        "The formula a (1 - a) is given the unit's sum z instead of its output a.",
+        "The formula a (1 - a) is given the neuron's sum z instead of its output a.",
         _with_slope(lambda right, z, a: z * (1 - z)),
     ),
     "output-slope": Mistake(

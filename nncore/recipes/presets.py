@@ -131,7 +131,7 @@ PRESETS = {
             epochs=1,
             bug="rashid",
         ),
-        "Train it: it learns in one pass, though its update fails the gradient check.",
+        "Train it: it learns in one epoch, though its update fails the gradient check.",
     ),
     "cat-neuron": Preset(
         "One neuron for cats",

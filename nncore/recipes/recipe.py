@@ -88,7 +88,7 @@ class Recipe:
         (25,), "Hidden neurons", "Neurons in each hidden layer: 25, or 100x50 for two layers, or none.", Layers
     )
     activation: str = _setting(
-        "sigmoid", "Activation", "What a hidden unit does to its weighted sum.", choices=tuple(ACTIVATIONS)
+        "sigmoid", "Activation", "What a hidden neuron does to its weighted sum.", choices=tuple(ACTIVATIONS)
     )
     output: str = _setting(
         "cross-entropy",
@@ -96,7 +96,7 @@ class Recipe:
         "Independent sigmoids (cross-entropy, squared-error), outputs that sum to 1 (softmax), or plain numbers.",
         choices=tuple(HEADS),
     )
-    biases: bool = _setting(True, "Biases", "Whether each unit adds a constant of its own to its sum.")
+    biases: bool = _setting(True, "Biases", "Whether each neuron adds a constant of its own to its sum.")
     initialisation: str = _setting(
         "glorot",
         "Initialisation",
@@ -162,7 +162,7 @@ class Recipe:
     dropout: float = _setting(
         0.0,
         "Dropout",
-        "The share of hidden units that sit out, chosen afresh for each example. It acts only in training.",
+        "The share of hidden neurons that sit out, chosen afresh for each example. It acts only in training.",
         high=limits.LARGEST_DROPOUT,
     )
     label_noise: float = _setting(

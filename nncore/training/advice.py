@@ -32,7 +32,7 @@ REMARKS = {
     State.STALLED: "Stalled: no step along the gradient lowers the cost, because the gradient is wrong. "
     "The gradient check shows where.",
     "mistake": "It went badly, and its backprop has a planted mistake. Take that out before you blame a setting.",
-    "symmetry": "All hidden units are still identical: equal weights get equal gradients. Start from random weights.",
+    "symmetry": "All hidden neurons are still identical: equal weights get equal gradients. Start from random weights.",
     "rate-too-high": "The learning rate looks too high: the cost jumps about instead of settling.",
     "rate-too-low": "The cost was still falling when the run ended. Train for longer; a higher learning rate "
     "may get there sooner.",

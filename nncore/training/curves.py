@@ -44,5 +44,5 @@ def plot_curves(history: Sequence[Point], recipe: Recipe, measure: str) -> str:
         latest["train"] = " only, which is no score"
     key = legend((part, name + latest[part]) for part, name in names.items())
     description = f"The {measure} at {len(history)} points of the training"
-    x_title = "iterations" if recipe.uses_scipy else "passes through the data (epochs)"
+    x_title = "iterations" if recipe.uses_scipy else "epochs (passes through the data)"
     return key + plot(x, y, shapes, description, x_title, "".join(marks))

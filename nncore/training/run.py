@@ -70,7 +70,7 @@ def check_recipe(recipe: Recipe, dataset: Dataset) -> None:
     if recipe.patience and not len(dataset.validation):
         raise InputError("Early stopping needs validation, but there are too few drawings for that; set patience to 0.")
     if recipe.dropout and not recipe.hidden:
-        raise InputError("Dropout leaves out hidden units, but this network has none; set it to 0.")
+        raise InputError("Dropout leaves out hidden neurons, but this network has none; set it to 0.")
     if recipe.label_noise and not dataset.classes:
         raise InputError("Label noise swaps classes, but this data has a number to predict; set it to 0.")
     if recipe.points and not dataset.takes_points:

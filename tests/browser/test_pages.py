@@ -90,7 +90,7 @@ def test_own_data_and_the_workspace(visit):
     says(page, "Run 1 finished")
     click(page, "Files", "link")
     click(page, "Workspace", "tab")
-    saved = download(page, "Download the workspace").read_bytes()
+    saved = download(page, "Download your work").read_bytes()
 
     other = visit("files?view=Workspace")
     says(other, "Runs: 0")

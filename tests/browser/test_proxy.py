@@ -118,7 +118,7 @@ def test_a_student_follows_a_link_types_the_code_and_works(request, page, proxy)
     upload(page, "marks.csv", TABLE)
     says(page, "40 rows")
     page.get_by_role("tab", name="Workspace").click()
-    assert zipfile.is_zipfile(download(page, "Download the workspace"))
+    assert zipfile.is_zipfile(download(page, "Download your work"))
     assert not [url for url in asked if not url.startswith((f"{site.url}/", "data:", "blob:"))]
     assert {(each["path"], each["secure"]) for each in page.context.cookies()} == {(site.prefix + "/", True)}
 
@@ -163,6 +163,6 @@ def test_it_works_in_the_frame_of_the_site_that_was_named_and_no_other(page, doc
     says(frame, "40 rows")
     frame.get_by_role("tab", name="Workspace").click()
     with page.expect_download() as started:
-        click(frame, "Download the workspace", "link")
+        click(frame, "Download your work", "link")
     assert started.value.suggested_filename == "workspace.zip"
     assert zipfile.is_zipfile(started.value.path())

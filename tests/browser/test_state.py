@@ -99,7 +99,7 @@ def test_ticks_and_numbers_stay_with_their_runs_through_deleting_and_restoring(v
     plots_runs(page, 2, 3)
     tab = second_tab(page, "files?view=Workspace")
     says(tab, "Runs: 3,")
-    saved = download(tab, "Download the workspace").read_bytes()
+    saved = download(tab, "Download your work").read_bytes()
     click(page, "Undo")
     says(tab, "Runs: 4,")
 
@@ -190,7 +190,7 @@ def test_a_lesson_keeps_its_controls_with_its_curves(visit):
     says(page, "of at most 10 ")
     click(page, "Take these settings to the Draw page")
     click(page, "More")
-    expect(field(page, "Passes through the data (epochs)")).to_have_value("10")
+    expect(field(page, "Epochs (passes through the data)")).to_have_value("10")
 
     page = second_tab(page, "gradients?view=Learn+with+a+mistake")
     choose(page, "Planted mistake", "The hidden slope is left out")

@@ -134,5 +134,5 @@ def layers(health: Sequence[LayerHealth], stuck: bool) -> Figure:
         "marker": {"color": COLOURS[stuck]},
     }
     trace |= {"texttemplate": "%{y:.0%}" if stuck else "%{y:.2g}", "textposition": "outside", "cliponaxis": False}
-    y = axis("Saturated or dead units", tickformat=".0%", range=[0, 1]) if stuck else axis("Gradient size (RMS)")
+    y = axis("Saturated or dead neurons", tickformat=".0%", range=[0, 1]) if stuck else axis("Gradient size (RMS)")
     return figure([trace], axis("Layer (1 is nearest the inputs)", dtick=1), y, showlegend=False)

@@ -16,7 +16,7 @@ FEW_SETTINGS = 2  # As many as fit in a run's name on a phone.
 # Where a form can say more than a setting's own label.
 FORM_LABELS = {
     "activation": "Kind of neuron (activation)",
-    "epochs": "Passes through the data (epochs)",
+    "epochs": "Epochs (passes through the data)",
     "batch-size": "Examples in a step (batch size)",
     "initialisation": "Starting weights (initialisation)",
     "optimizer": "Way of stepping (optimizer)",

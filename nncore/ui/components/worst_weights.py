@@ -22,7 +22,9 @@ def worst(report: GradientReport, count: int = 10) -> list[dict[str, Any]]:
         weights, biases = layers[number - 1]
         unit, source = divmod(place - weights[0, 0], weights.shape[1])
         where = (
-            f"unit {place - biases[0] + 1}, bias" if unit >= len(weights) else f"unit {unit + 1}, input {source + 1}"
+            f"neuron {place - biases[0] + 1}, bias"
+            if unit >= len(weights)
+            else f"neuron {unit + 1}, input {source + 1}"
         )
         values = report.analytic[place], report.numerical[place], report.differences[place]
         rows.append({"Worst weights": f"Layer {number}, {where}"} | dict(zip(_DIGITS, values, strict=True)))

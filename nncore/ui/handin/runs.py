@@ -73,7 +73,7 @@ def _score_text(cost: float, accuracy: float | None) -> str:
 
 def _test_score(workspace: Workspace, snapshot: Snapshot, run: RunItem) -> str:
     if not snapshot.has_data(run.recipe.data):
-        return "There is no test score, because its data is no longer in the workspace."
+        return "There is no test score, because its data is no longer here."
     examples = examples_of(workspace.dataset(run.recipe.data), "test", run.recipe, run.model.network)
     if not len(examples):
         return "Its data has no test examples."

@@ -62,7 +62,7 @@ def _dropout() -> None:
 
 
 def _early_stopping() -> None:
-    label = "Passes to wait for a lower cost on new digits"
+    label = "Epochs to wait for a lower cost on new digits"
     patience = widgets.slider(label, "overfitting:patience", [1, 3, 10, 30], 10, width=300)
     _beside_no_cure("early-stopping", "With early stopping", UNCURED.but(patience=patience), "cost")
 
@@ -110,7 +110,7 @@ MORE_DATA = Question(
     ("No better", "As well as at the old peak", "Better than the old peak"),
     "Better than the old peak",
     "It sees more ways to write each digit, and meets each wrong label only 15 times instead of 150. Both matter: "
-    "given 150 passes, it learns these labels by heart too, and falls as far.",
+    "given 150 epochs, it learns these labels by heart too, and falls as far.",
 )
 
 LESSON = Lesson(

@@ -54,7 +54,7 @@ def _table() -> None:
         }
         | {
             f"Here ({title})": f"{100 * results[run.recipe][f'{part}_accuracy']:.2f}%" if run.recipe in results else "–"
-            for part, title in (("train", "training"), ("validation", "held out"))
+            for part, title in (("train", "training"), ("validation", "validation"))
         }
         for run in PYTORCH_RUNS
     ]

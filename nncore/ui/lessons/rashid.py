@@ -21,7 +21,7 @@ def _chosen_recipe() -> Recipe:
     return recipe
 
 
-def _one_pass() -> None:
+def _one_epoch() -> None:
     recipe = _chosen_recipe()
     with st.container(horizontal=True, gap="medium"):
         with st.container(width=190):
@@ -36,12 +36,12 @@ def _his_rule() -> None:
     station.side_by_side(sides, ["check"], "270px")
 
 
-ONE_PASS = Question(
+ONE_EPOCH = Question(
     "Tariq Rashid's network has no biases, and sees each training digit just once. With 100 hidden neurons and a rate "
     "of 0.2, how many new digits will it read?",
     ("About 50%", "About 75%", "About 95%"),
     "About 95%",
-    "It changes its weights after every digit, so one pass is tens of thousands of steps. Its cost is the squared "
+    "It changes its weights after every digit, so one epoch (a pass through the data) is tens of thousands of steps. Its cost is the squared "
     "gap between each output a and its target y.",
     (r"J = \tfrac12 \sum (a - y)^2",),
 )
@@ -55,5 +55,5 @@ HIS_RULE = Question(
 )
 
 LESSON = Lesson(
-    "Going deeper: Rashid's rule", [View("One pass", _one_pass, ONE_PASS), View("His rule", _his_rule, HIS_RULE)]
+    "Going deeper: Rashid's rule", [View("One epoch", _one_epoch, ONE_EPOCH), View("His rule", _his_rule, HIS_RULE)]
 )

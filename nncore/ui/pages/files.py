@@ -85,13 +85,13 @@ def _workspace() -> None:
     }
     widgets.notice(", ".join(f"{name}: {len(items)}" for name, items in counts.items()) + ".")
     if widgets.visitor() == OWNER:
-        st.markdown("Your work is saved as it changes, and kept until you delete it. Download it to take it elsewhere.")
+        st.markdown("Your work is saved in this workspace as it changes, and kept until you delete it.")
     else:
         st.markdown(
             "You are a guest here, known by this browser's cookie. Your work is saved as it changes, and kept for "
             f"{limits.KEPT_DAYS} days after your last visit. If you started Digit Lab yourself, use the link that it "
             "printed: that opens your own work in any browser."
         )
-    files.link_button("Download the workspace", WORKSPACE_ADDRESS, primary=True)
+    files.link_button("Download your work", WORKSPACE_ADDRESS, primary=True)
     with st.container(width=480):
-        files.uploader("Restore a workspace; it is added to what is here", "workspace", _restore, workspace=True)
+        files.uploader("Restore downloaded work; it is added to what is here", "workspace", _restore, workspace=True)

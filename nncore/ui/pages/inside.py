@@ -119,7 +119,7 @@ def _mistakes(run: RunItem) -> None:
 def _layers(run: RunItem) -> None:
     health = layer_health(run.model, _examples(run, "train"))
     st.caption(
-        "A unit is saturated or dead if its slope is below 0.005 on nearly all examples: it has stopped learning."
+        "A neuron is saturated or dead if its slope is below 0.005 on nearly all examples: it has stopped learning."
     )
     for column, stuck in zip(st.columns(2), [False, True] if run.recipe.hidden else [False], strict=False):
         with column:
