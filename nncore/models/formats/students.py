@@ -184,7 +184,7 @@ def _account(trial: _Trial, output: str) -> str:
     found = [
         stack.remark,
         f"pixels by {conventions.layout}, {SCALES[conventions.scale].words}",
-        f"{conventions.activation} units" if len(stack.layers) > 1 else "",
+        f"{conventions.activation} neurons" if len(stack.layers) > 1 else "",
         f"{'sigmoid' if output == 'cross-entropy' else output} outputs with the digit 0 {conventions.zero}",
     ]
     return (

@@ -41,7 +41,7 @@ ONE_EPOCH = Question(
     "of 0.2, how many new digits will it read?",
     ("About 50%", "About 75%", "About 95%"),
     "About 95%",
-    "It changes its weights after every digit, so one epoch (a pass through the data) is tens of thousands of steps. Its cost is the squared "
+    "It changes its weights after every digit, so one epoch is tens of thousands of steps. Its cost is the squared "
     "gap between each output a and its target y.",
     (r"J = \tfrac12 \sum (a - y)^2",),
 )
