@@ -46,3 +46,10 @@ def test_on_a_phone_the_next_view_opens_at_its_top(visit):
     says(page, "Now it trains on four students")
     expect(page.get_by_role("tab", selected=True)).to_be_in_viewport(ratio=0.9)
     assert page.locator(".stMain").evaluate("main => main.scrollTop") == 0
+
+
+def test_on_a_phone_the_question_comes_before_the_picture_and_the_way_on_after_it(visit):
+    page = visit("hidden", (360, 740))
+    picture = page.locator(".plane").bounding_box()["y"]
+    assert page.get_by_role("button", name="No, never").bounding_box()["y"] < picture
+    assert page.get_by_role("button", name="Next: A fence").bounding_box()["y"] > picture

@@ -50,3 +50,10 @@ def test_points_are_added_by_clicking_and_survive_a_reload(visit):
     click(page, "Remove the last point")
     says(page, "Run 2 had 1 added point")
     says(page, "It agrees with nudging each of the 17 weights")
+
+
+def test_the_map_is_read_with_the_keyboard(visit):
+    page = visit("?preset=xor")
+    page.locator(".places").press("ArrowRight")
+    expect(page.locator(".peeked")).to_be_visible()
+    expect(page.locator(".yours figure")).to_be_visible()
