@@ -88,6 +88,10 @@ def extended(
         people = by_writer(contents, indices, holdout, with_test=False)
         if only_to_validate and not people:
             raise InputError(f"Validating on other people needs drawings by at least {FEWEST_WRITERS} writers.")
+        if people and not len(people.validation):
+            if only_to_validate:
+                raise InputError("The people who would be kept for validation have too few drawings for a score.")
+            people = None
         held = people.validation if people else np.arange(0)
         learnt = np.arange(0) if only_to_validate else np.setdiff1d(np.arange(len(contents)), held)
         used = np.concatenate([learnt, held])

@@ -75,6 +75,7 @@ def test_the_run_that_is_chosen_is_the_one_that_is_shown(visit):
         choose(page, "Run", f"Run {number}: Hidden neurons {width}")
         says(page, f"A link that repeats Run {number}")
         assert nncore.load_model(download(page, "Model file (.npz)")).shape == f"400-{width}-10"
+    click(page, "Compare", "tab")
     accuracy = plotted(page, "overlay")[1]["y"][-1]
     click(page, "Put on the pad")
     expect(page.locator(".status")).to_contain_text(re.compile(f"Run 2 finished.* {accuracy:.1%} right"))

@@ -65,4 +65,5 @@ def preset_field(scene: Scene) -> str:
 
 
 def form(scene: Scene, names: tuple[str, ...]) -> str:
-    return markup.row([preset_field(scene), *(field(scene, name) for name in names)], "form")
+    shown = (name for name in names if name != "points" or scene.recipe.points)  # Those are added on the plane.
+    return markup.row([preset_field(scene), *(field(scene, name) for name in shown)], "form")

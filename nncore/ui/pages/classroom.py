@@ -8,7 +8,7 @@ from html import escape
 import streamlit as st
 
 from nncore.data.dataset import DIGITS
-from nncore.data.splitting import FEWEST_TO_VALIDATE, FEWEST_WRITERS
+from nncore.data.splitting import FEWEST_WRITERS
 from nncore.display import markup
 from nncore.display.markup import part
 from nncore.errors import InputError
@@ -156,9 +156,6 @@ def _train() -> None:
 
 def _comparison(data: str) -> None:
     held = len(widgets.workspace().dataset(data).validation)
-    if held < FEWEST_TO_VALIDATE:
-        widgets.notice("The people kept for validation had sent too few drawings for a score. Compare again later.")
-        return
     widgets.mount("compared", station.compared(COMPARED, ["accuracy"], "270px", {}))
     words = (
         f"Both are validated on the same {held:,} drawings of “{data}”, by people whom neither learns from. "

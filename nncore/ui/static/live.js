@@ -64,11 +64,19 @@ const QUIET_TICKS = 3; // Tenths of a second. Streamlit also looks idle for a mo
 let quietTicks = 0;
 let asked;
 for (const name of ["pointerdown", "click", "keydown"]) addEventListener(name, () => (quietTicks = 0), true);
+// A busy server may take far longer than that to begin the page whose link was pressed.
+const LONGEST_MOVE = 15_000; // Milliseconds.
+let move = null;
+addEventListener("click", ({ target }) => {
+  const link = target.closest?.('a[data-testid*="Nav"]');
+  if (link) move = { path: link.pathname, until: performance.now() + LONGEST_MOVE };
+}, true);
 setInterval(() => {
+  if (move && (location.pathname === move.path || performance.now() > move.until)) move = null;
   const drawn = document.querySelector("[data-revision]");
   const stale = drawn && revision > Number(drawn.dataset.revision) && asked !== revision;
   const idle = document.querySelector(".stApp").dataset.testScriptState === "notRunning";
-  quietTicks = stale && idle ? quietTicks + 1 : 0;
+  quietTicks = stale && idle && !move ? quietTicks + 1 : 0;
   if (quietTicks > QUIET_TICKS) drawn.closest(".lab").tell((asked = revision));
 }, 100);
 

@@ -40,6 +40,7 @@ class Pad extends Pen {
 
   paint(name, [x, y]) {
     if (!this.canvas) return;
+    this.canvas.hasInk = true;
     const box = this.canvas.getBoundingClientRect();
     const at = { clientX: box.x + (x * box.width) / SIDE, clientY: box.y + (y * box.height) / SIDE };
     this.canvas.dispatchEvent(new MouseEvent(name, { ...at, bubbles: true, composed: true }));
@@ -48,7 +49,8 @@ class Pad extends Pen {
   // Wipes the canvas with its own button, then draws the strokes as a mouse would.
   repaint() {
     super.repaint();
-    this.toolbar?.querySelector('[aria-label^="Reset"]').click();
+    if (this.canvas?.hasInk) this.toolbar?.querySelector('[aria-label^="Reset"]').click();
+    if (this.canvas) this.canvas.hasInk = false;
     clearTimeout(this.replay);
     this.replay = setTimeout(() => {
       for (const stroke of ink.strokes) {
