@@ -36,6 +36,7 @@ function show() {
     sessionStorage.setItem(ASKED, JSON.stringify(asked));
   }
   for (const screen of ["join", "draw"]) element(screen).hidden = status.screen !== screen;
+  document.body.dataset.screen = status.screen;
   element("notice").textContent = status.notice;
   element("nickname").textContent = status.nickname ?? "";
   element("symbol").textContent = asked.label ?? "";
@@ -55,8 +56,10 @@ function unsentInWords(waiting) {
 }
 
 async function post(message) {
+  const request = new AbortController(); // iOS 15 has no AbortSignal.timeout.
+  setTimeout(() => request.abort(), GIVE_UP_AFTER);
   try {
-    const options = { method: "POST", body: JSON.stringify(message), signal: AbortSignal.timeout?.(GIVE_UP_AFTER) };
+    const options = { method: "POST", body: JSON.stringify(message), signal: request.signal };
     const response = await fetch("lab/class/phone", options);
     if (response.status === 401 || response.status === 403) location.reload(); // The lab asks for its code again.
     const reply = await response.json();
