@@ -230,7 +230,7 @@ def test_a_sweep_keeps_its_form_and_outlasts_its_data(visit):
     assert names == ["Run 1: Data marks.csv", "Run 2: Data www.example.invalid :smile: *marks*.csv"]
 
     click(page, "Files", "link")
-    button(page, "Delete www.example.invalid :smile: *marks*.csv").dblclick(delay=150)
+    button(page, "Delete www\u2060.example.invalid :smile: *marks*.csv").dblclick(delay=150)
     says(page, "Deleted www.example.invalid :smile: *marks*.csv.")
     expect(button(page, "Delete marks.csv")).to_be_visible()
     click(page, "Runs", "link")
