@@ -2,7 +2,7 @@
 
 from nncore.data.dataset import Dataset
 from nncore.data.sources import load_dataset
-from nncore.errors import InputError
+from nncore.errors import InputError, WorkerLost
 from nncore.gradients.own_numbers import check_numbers
 from nncore.gradients.student import check_functions
 from nncore.gradients.verdict import verdict
@@ -16,7 +16,7 @@ from nncore.recipes.presets import preset
 from nncore.recipes.recipe import Recipe
 from nncore.training.own_backprop import check_backprop, train_with_backprop
 from nncore.training.run import Run, train
-from nncore.training.sweep import best, sweep
+from nncore.training.sweep import Sweep, best, sweep
 
 __all__ = [
     "Dataset",
@@ -25,7 +25,9 @@ __all__ = [
     "Reading",
     "Recipe",
     "Run",
+    "Sweep",
     "Taught",
+    "WorkerLost",
     "best",
     "check_backprop",
     "check_functions",

@@ -1,6 +1,7 @@
 """The errors that users are meant to see."""
 
 from collections.abc import Sequence
+from typing import Any
 
 
 class InputError(ValueError):
@@ -19,3 +20,9 @@ class NeedsCorrection(InputError):  # noqa: N818
         if self.correction == "model":
             return f"{self.cause}; open it with load_model."
         return f"{self.cause}; say which with {self.correction}={' or '.join(map(repr, self.candidates)) or '...'}."
+
+
+class WorkerLost(RuntimeError):  # noqa: N818
+    """A sweep's worker ended before its run did. `finished` holds the cells that were done by then."""
+
+    finished: Sequence[Any] = ()

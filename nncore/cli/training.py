@@ -1,7 +1,7 @@
 """`digitlab train` and `digitlab sweep`."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import closing
+from contextlib import closing, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +13,7 @@ from nncore.cli.interrupts import Interrupts, deferred_interrupts
 from nncore.cli.overwriting import check_network_out, check_rows_out, free_name, input_paths, is_taken
 from nncore.data.dataset import Dataset
 from nncore.data.sources import dataset_named, recipe_name
-from nncore.errors import InputError
+from nncore.errors import InputError, WorkerLost
 from nncore.files import write_bytes
 from nncore.models.formats import WRITERS, save_model
 from nncore.recipes.export import read_settings
@@ -23,6 +23,7 @@ from nncore.recipes.recipe import SETTINGS, Recipe, setting_named
 from nncore.spreadsheet import to_csv
 from nncore.training import sweep as sweeps
 from nncore.training.advice import REMARKS, symptom, why_no_best
+from nncore.training.cluster import dask_cluster
 from nncore.training.run import Run, Summary, prepare
 from nncore.training.states import State
 from nncore.training.stopping import Stop
@@ -142,11 +143,19 @@ def _summary(run: Run, test: bool, interrupts: Interrupts) -> Summary:
 @click.option("--random", type=click.IntRange(0), default=0, help="Try this many random combinations, not all.")
 @click.option("--out", metavar="FILE", help="Save the rows as CSV, after each run.")
 @click.option("--test", is_flag=True, help="Also give the test score of the best combination.")
+@click.option("--dask", metavar="ADDRESS", help="Run on the Dask cluster whose scheduler is at this address.")
 @common.as_json
 @recipe_options
 @common.hints
 def sweep(
-    vary: tuple[str, ...], seeds: int, random: int, out: str | None, test: bool, as_json: bool, **options: Any
+    vary: tuple[str, ...],
+    seeds: int,
+    random: int,
+    out: str | None,
+    test: bool,
+    dask: str | None,
+    as_json: bool,
+    **options: Any,
 ) -> int:
     """Train every combination of some settings, on all cores. Ctrl-C keeps the finished rows."""
     varied = {setting_named(name).name: values for name, _, values in (each.partition("=") for each in vary)}
@@ -163,6 +172,7 @@ def sweep(
     with deferred_interrupts() as interrupts:
         try:
             with (
+                nullcontext() if dask is None else dask_cluster(dask),
                 common.progress_bar(len(recipes), "Runs") as bar,
                 closing(sweeps.run_cells(recipes, sweeps.dataset_finder(dataset, **hints))) as results,
             ):
@@ -176,6 +186,9 @@ def sweep(
         except KeyboardInterrupt:
             click.echo(f"Interrupted after {len(cells)} of {len(recipes)} runs.", err=True)
             return interrupts.status
+        except WorkerLost as error:
+            click.echo(f"{error} The sweep ended after {len(cells)} of {len(recipes)} runs.", err=True)
+            return 1
 
         choice = sweeps.best(cells)
         if choice is None:

@@ -23,6 +23,7 @@ HOME = _PACKAGE / "_bundle" if (_PACKAGE / "_bundle").is_dir() else _PACKAGE.par
 FOLDER = HOME / "data"
 
 CHANGED = " (changed)"  # After the name of a bundled set that was altered in Python.
+IN_MEMORY = " (in memory)"  # Ends the name of data that came from no file.
 TRAIN, VALIDATION, TEST = range(3)
 SOURCES = {"mnist": "MNIST", "pen": "Pen digits", "generated": "Generated digits", "others": "Not digits"}
 

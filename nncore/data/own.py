@@ -9,6 +9,7 @@ from typing import TypedDict, cast, get_args
 import numpy as np
 
 from nncore import limits
+from nncore.data.bundled import IN_MEMORY
 from nncore.data.dataset import Dataset, Part, assemble, natural_order, stratified_order
 from nncore.data.framing import picture_transform, picture_values
 from nncore.data.readers.cells import gaps_in
@@ -35,7 +36,8 @@ def to_dataset(contents: Contents, hints: Hints) -> Dataset:
         contents, labels = labelled(contents)
         classes = _classes(labels)
         if len(contents) < 3 or len(classes) == 1:
-            way_out = "" if contents.is_table else f"; to add these to the bundled ones, use drawings+{contents.name}"
+            can_be_added = not contents.is_table and not contents.name.endswith(IN_MEMORY)
+            way_out = f"; to add these to the bundled ones, use drawings+{contents.name}" if can_be_added else ""
             raise Untrainable(f"Training needs at least three examples and two classes{way_out}.")
         indices = _indices(labels, classes) if classes else np.zeros(len(labels), int)
         parts = split(contents, indices, hints.holdout)
@@ -110,7 +112,8 @@ def extended(
 def labelled(contents: Contents) -> tuple[Contents, Array]:
     """The examples that have a label, and their labels."""
     if contents.labels is None or gaps_in(contents.labels).all():
-        raise Untrainable(f"{contents.name} can be predicted, but not trained on or scored: its labels are missing.")
+        missing = "its labels are missing" + ("; give (X, y)" if contents.name.endswith(IN_MEMORY) else "")
+        raise Untrainable(f"{contents.name} can be predicted, but not trained on or scored: {missing}.")
     known = np.flatnonzero(~gaps_in(contents.labels))
     if unlabelled := len(contents) - len(known):
         note = f"Left out {unlabelled:,} {'row that has' if unlabelled == 1 else 'rows that have'} no label."

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from nncore.arguments import checked
 from nncore.engine import backprop
 from nncore.engine.arrays import Array
 from nncore.engine.gradcheck import numerical_gradient
@@ -20,7 +21,7 @@ from nncore.gradients.verdict import verdict
 USUAL_NUDGES = (1e-2, 1e-3, 1e-4, 1e-5, 1e-6)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class NumbersReport(GradientReport):
     """Printing it gives the verdict in words."""
 
@@ -28,6 +29,7 @@ class NumbersReport(GradientReport):
         return verdict(self)
 
 
+@checked
 def check_numbers(text: Any, l2: float | None = None) -> NumbersReport:
     """Checks a gradient of the test network, to the digits that it has. It is printed text, an array or a list of them.
 

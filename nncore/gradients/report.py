@@ -6,6 +6,7 @@ from typing import NamedTuple, TypedDict
 
 import numpy as np
 
+from nncore.display import markup, notebook
 from nncore.engine import gradcheck
 from nncore.engine.arrays import Array
 from nncore.engine.network import Architecture
@@ -46,6 +47,18 @@ class GradientReport:
     other_cost: str | None = None  # In words, the cost that a failed gradient is right for.
     l2: float | None = None  # The λ that a student's numbers were judged at: the given one, or the one worked out.
     notes: tuple[str, ...] = ()  # Sentences on what was assumed.
+
+    def __repr__(self) -> str:
+        outcome = "passed on all" if self.passed else f"failed on {self.wrong.sum():,} of"
+        mistake = f", likely mistake {self.diagnosis}" if self.diagnosis else ""
+        return f"<GradientReport: {outcome} {self.checked:,} weights{mistake}>"
+
+    def _repr_html_(self) -> str:
+        from nncore.gradients.histogram import histogram  # Both import this module.
+        from nncore.gradients.verdict import verdict
+
+        figure = markup.figure(histogram(self), "Backprop against nudging")
+        return notebook.output(self, markup.row([figure]), notes=[verdict(self)])
 
     @cached_property
     def differences(self) -> Array:

@@ -1,13 +1,15 @@
 """The 3-5-3 test network of Ng's course, and the check of a student's own functions on it."""
 
+import traceback
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from typing import Literal, NamedTuple
+from typing import Annotated, Literal, NamedTuple
 
 import numpy as np
 
 from nncore import limits
+from nncore.arguments import checked, described
 from nncore.engine.activations import ACTIVATIONS
 from nncore.engine.arrays import Array, Batch
 from nncore.engine.backprop import weight_decay
@@ -76,18 +78,33 @@ def checked_lambda(l2: float | str) -> float:
     raise InputError(f"lambda must be a number from 0 to {limits.LARGEST_LAMBDA:,}, not {str(l2)[:40]!r}.")
 
 
+@checked
 def check_functions(
-    cost: Callable[..., float], gradient: Callable[..., Array], l2: float = 0.0, order: Order = "C"
+    cost: Annotated[Callable[..., float], "a function cost(theta, X, y, l2)"],
+    gradient: Annotated[Callable[..., Array], "a function gradient(theta, X, y, l2)"],
+    l2: float = 0.0,
+    order: Annotated[Order, '"C" for rows or "F" for columns'] = "C",
 ) -> GradientReport:
     """Checks `gradient(theta, X, y, l2)` against `cost(theta, X, y, l2)`, with labels y from 0."""
+    l2 = checked_lambda(l2)
     problem, place = course_problem(l2), places(order)
     theta = problem.network.parameters[place]
 
     def call(function: Callable[..., Array | float], at: Array) -> Array:
-        return np.ravel(function(at.copy(), problem.batch.x.copy(), LABELS.copy(), l2)).astype(float)
+        usage = f"{'cost' if function is cost else 'gradient'}(theta, X, y, l2)"
+        try:
+            returned = function(at.copy(), problem.batch.x.copy(), LABELS.copy(), l2)
+        except Exception as error:
+            raise InputError(f"{usage} {failure(error)}") from error
+        try:
+            return np.ravel(returned).astype(float)
+        except (TypeError, ValueError):
+            raise InputError(f"{usage} returned {described(returned)}, which is no flat array of numbers.") from None
 
     if len(analytic := call(gradient, theta)) != COUNT:
         raise InputError(f"The gradient has {len(analytic)} numbers, and the test network has {COUNT} weights.")
+    if (count := len(call(cost, theta))) != 1:
+        raise InputError(f"The cost function gives {count} numbers, and it must give one.")
     numerical = central_differences(lambda at: call(cost, at)[0], theta)
     if not np.isfinite(numerical).all():
         raise InputError("The cost function does not give a finite number.")
@@ -98,3 +115,10 @@ def check_functions(
         if not report.passed:
             report = replace(report, notes=("Your gradient fits your own cost, but that is not the course's cost.",))
     return diagnosed(problem, report)
+
+
+def failure(error: Exception) -> str:
+    """The end of a sentence about a student's function that raised this."""
+    theirs = traceback.extract_tb(error.__traceback__)[1:]  # The first is our own call.
+    where = f" in line {theirs[0].lineno}" if theirs else ""
+    return f"raised {type(error).__name__}{where}: {str(error).strip().rstrip('.') or 'no message'}."

@@ -1,16 +1,20 @@
 """A gradient check's result in words."""
 
+from typing import Annotated
+
 import numpy as np
 
+from nncore.arguments import Flag, checked
 from nncore.gradients.mistakes import MISTAKES, titles
 from nncore.gradients.report import Block, GradientReport
 
 NEARLY_PARALLEL = 0.95  # A cosine. Past it, a block is best described by its size.
 
 
-def verdict(report: GradientReport, planted: bool = False) -> str:
+@checked
+def verdict(report: Annotated[GradientReport, "the report of a gradient check"], planted: Flag = False) -> str:
     """`planted` says that a mistake was put in on purpose, so that a pass needs explaining."""
-    return " ".join([finding(report, planted), *report.notes])
+    return " ".join([finding(report, bool(planted)), *report.notes])
 
 
 def finding(report: GradientReport, planted: bool = False) -> str:

@@ -31,9 +31,11 @@ def glyphs_of(drawing: Drawing, whole: bool = False) -> list[Array]:
 
 def as_strokes(strokes: Sequence[Any]) -> list[Array]:
     """Checks strokes that come from outside. Anything after x and y, such as time or pressure, is dropped."""
-    limits.STROKES.check(len(strokes))
     try:
+        limits.STROKES.check(len(strokes))
         arrays = [np.array(stroke, np.float64)[:, :2].reshape(len(stroke), 2) for stroke in strokes if len(stroke)]
+    except InputError:
+        raise
     except (ValueError, TypeError, IndexError):
         raise InputError("Each stroke must be a list of [x, y] points.") from None
     limits.POINTS.check(sum(map(len, arrays)))

@@ -2,10 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import Annotated
 
 import numpy as np
 
-from nncore.data.dataset import Dataset
+from nncore.arguments import checked
+from nncore.data.dataset import AnyDataset, Dataset
 from nncore.data.targets import examples_for
 from nncore.engine import backprop
 from nncore.engine.arrays import Batch
@@ -16,6 +18,7 @@ from nncore.gradients.check import Problem, check, examples_to_check
 from nncore.gradients.mistakes import MISTAKES, NO_MISTAKE, backward_with
 from nncore.gradients.report import GradientReport
 from nncore.gradients.smoothing import Smoothing
+from nncore.models.formats import AnyModel, as_model
 from nncore.models.model import Model
 from nncore.recipes.recipe import SETTINGS
 
@@ -44,20 +47,23 @@ def problem_for(
     return Problem(network, batch, backprop.weight_decay(l2, len(x)))
 
 
+@checked
 @np.errstate(all="ignore")
 def check_gradient(
-    model: Model,
+    model: AnyModel,
     bug: str = NO_MISTAKE,
     l2: float | None = None,
-    dataset: Dataset | None = None,
+    dataset: AnyDataset | None = None,
     *,
-    on_unit: Callable[[], None] | None = None,
+    on_unit: Annotated[Callable[[], None], "a function without arguments"] | None = None,
 ) -> GradientReport:
     """Backprop against central differences, for every weight. `bug` plants a mistake; `l2` replaces the model's λ.
 
     `on_unit` may pause or end a long check.
     """
-    bug = SETTINGS["bug"].parse(bug)
+    model, bug = as_model(model), SETTINGS["bug"].parse(bug)
+    if dataset:
+        model.check_reads(dataset)
     problem = problem_for(model, dataset, l2, bug)
     smoothing = Smoothing(model.recipe.smoothing / len(problem.batch.x), model.transform.shape)
     return check(problem, backprop.gradient_of(*problem, smoothing.added_to(backward_with(bug))), on_unit, smoothing)

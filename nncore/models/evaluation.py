@@ -8,6 +8,7 @@ from typing import Any, NotRequired, TypedDict
 
 import numpy as np
 
+from nncore.arguments import checked
 from nncore.data.dataset import natural_order
 from nncore.data.notes import tell
 from nncore.data.own import labelled, notes_on
@@ -16,6 +17,7 @@ from nncore.data.readers.contents import Contents
 from nncore.data.readers.labels import spelt_as
 from nncore.engine.arrays import Array
 from nncore.errors import InputError
+from nncore.models.formats import AnyModel, as_model
 from nncore.models.model import Model
 from nncore.models.prediction import Reading, Source, contents_for, predict
 
@@ -32,8 +34,10 @@ class Evaluation(TypedDict):
     root_mean_square_error: NotRequired[float]  # In place of the four above, for a number to predict.
 
 
-def evaluate(model: Model, source: Source, **hints: Any) -> Evaluation:
-    """Scores the model on every example of a file that has a label."""
+@checked
+def evaluate(model: AnyModel, source: Source, **hints: Any) -> Evaluation:
+    """Scores the model on every example that has a label: of a file, a DataFrame or `(X, y)`."""
+    model = as_model(model)
     contents, given = labelled(contents_for(model, source, hints))
     if not isinstance(source, Contents):
         tell(contents.name, notes_on(contents))

@@ -6,6 +6,7 @@ from nncore import limits
 from nncore.data.bundled import BUNDLED, bundled
 from nncore.data.dataset import DIGITS, Dataset
 from nncore.data.targets import output_count
+from nncore.display import markup, notebook, pictures
 from nncore.engine.activations import ACTIVATIONS
 from nncore.engine.heads import HEADS
 from nncore.engine.network import Architecture, Network
@@ -25,6 +26,26 @@ class Model:
     transform: Transform
     notes: tuple[str, ...] = ()  # What was found out in loading it, for a user to check. They are not stored.
 
+    def __repr__(self) -> str:
+        classes = notebook.classes_in_words(self.classes)
+        return f"<Model {self.shape}: {self.network.architecture.count:,} weights, {classes}, for {self.recipe.data}>"
+
+    def _repr_html_(self) -> str:
+        return notebook.output(self, markup.row([self.tiles_html()]), notes=self.notes)
+
+    def tiles_html(self) -> str:
+        """A figure with the weights of each neuron of the first layer."""
+        weights, shape = self.network.layers[0].weights, self.transform.shape
+        picture, limit = pictures.tiles(weights, shape)
+        shown, neuron = pictures.tile_count(len(weights), shape), "hidden neuron" if self.recipe.hidden else "output"
+        caption = (
+            f"The weights of each {neuron}" if shown == len(weights) else f"The weights of the first {shown} {neuron}s"
+        )
+        key = markup.colour_key(limit, "weight" if len(shape) > 1 else "a bar for each input:", colour=len(shape) == 3)
+        return markup.figure(
+            markup.image(picture, caption, class_="tiles") + markup.row([f"<span>{key}</span>"], "key"), caption
+        )
+
     @property
     def shape(self) -> str:
         """Such as 400-25-10."""
@@ -43,6 +64,11 @@ class Model:
     def suits(self, dataset: Dataset) -> bool:
         """Whether that data's inputs and targets mean to this model what its own did."""
         return (self.classes, self.transform) == (dataset.classes, dataset.transform)
+
+    def check_reads(self, dataset: Dataset) -> None:
+        """Refuses data whose examples do not even fit the network."""
+        if (self.transform.features, len(self.classes)) != (dataset.transform.features, len(dataset.classes)):
+            raise InputError(f"{dataset.name} does not have the inputs and classes of this {self.shape} network.")
 
     def bundled_data(self) -> Dataset | None:
         """Bundled examples of the kind that this model reads, if there are any."""

@@ -3,12 +3,13 @@
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
+from nncore.arguments import checked
 from nncore.data.augment import Bend
-from nncore.data.dataset import Dataset
+from nncore.data.dataset import AnyDataset, Dataset
 from nncore.data.examples import Examples
 from nncore.data.targets import examples_for, one_hot
 from nncore.engine.arrays import Array, Batch
@@ -16,6 +17,7 @@ from nncore.engine.descent import descend
 from nncore.engine.optimizers import SCHEDULES, Adam
 from nncore.errors import InputError
 from nncore.ink.drawing import as_strokes, glyphs_of
+from nncore.models.formats import AnyModel, as_model
 from nncore.models.model import Model
 from nncore.models.prediction import predict
 from nncore.models.scoring import score
@@ -39,15 +41,25 @@ def same_drawing(a: Taught, b: Taught) -> bool:
     return a.label == b.label and len(a.strokes) == len(b.strokes) and all(map(np.array_equal, a.strokes, b.strokes))
 
 
-def teach(model: Model, taught: Sequence[Taught], dataset: Dataset | None = None) -> Model:
+@checked
+def teach(
+    model: AnyModel,
+    taught: Annotated[Sequence[tuple[Any, str]], 'a list such as [Taught(strokes, "7")], with each label as text'],
+    dataset: AnyDataset | None = None,
+) -> Model:
     """A copy of the model that has learnt the drawings, the last of them for certain.
 
     Each step mixes bent copies of them with ordinary examples, on which the network is asked to go on
     saying what it said before.
     """
+    model = as_model(model)
+    if not taught:
+        raise InputError("There is nothing to teach: the list of drawings is empty.")
     dataset = dataset or model.bundled_data()
     if dataset is None or not model.transform.reads_ink or not model.classes:
         raise InputError("This network cannot be taught here: the data that it was trained on is needed.")
+    model.check_reads(dataset)
+    taught = [Taught(as_strokes(strokes), label) for strokes, label in taught]
     lessons = _lessons(model, taught)
     network = model.network.copy()
     steps = int(np.clip(WORK / network.architecture.count, FEWEST_STEPS, MOST_STEPS))
@@ -81,7 +93,7 @@ def _lessons(model: Model, taught: Sequence[Taught]) -> Examples:
     """Where one drawing was taught twice, the later label counts."""
     latest: dict[bytes, tuple[Array, int]] = {}
     for strokes, label in taught:
-        glyphs = glyphs_of(as_strokes(strokes), model.transform.reads_whole)
+        glyphs = glyphs_of(strokes, model.transform.reads_whole)
         if len(glyphs) != 1 or label not in model.classes:
             raise InputError("Teach one character at a time, as one of the network's classes.")
         [values] = model.transform.of_glyphs(glyphs)

@@ -1,8 +1,9 @@
 """Named recipes: the ready-made networks, situations for a lecture, and the classic systems."""
 
 import math
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
+from nncore.arguments import checked
 from nncore.data.bundled import BUNDLED, CHANGED
 from nncore.data.dataset import Dataset
 from nncore.data.toys import TOYS
@@ -141,7 +142,8 @@ PRESETS = {
 }
 
 
-def preset(name: str) -> Recipe:
+@checked
+def preset(name: Annotated[str, 'the name of a preset, such as "classic"']) -> Recipe:
     """The recipe of one of the PRESETS."""
     if name not in PRESETS:
         raise InputError(f"There is no preset named {name[:40]!r}; there are {', '.join(PRESETS)}.")

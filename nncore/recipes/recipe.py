@@ -184,6 +184,12 @@ class Recipe:
         AddedPoints,
     )
 
+    def __new__(cls, *_: Any, **settings: Any) -> Self:
+        for name in settings:  # Before the generated __init__ raises a TypeError.
+            if name not in cls.__dataclass_fields__:
+                raise InputError(f"In Python, the setting {name} is called {setting_named(name).attribute}.")
+        return super().__new__(cls)
+
     def __post_init__(self) -> None:
         for setting in SETTINGS.values():
             object.__setattr__(self, setting.attribute, setting.parse(getattr(self, setting.attribute)))
@@ -193,6 +199,8 @@ class Recipe:
 
     def but(self, settings: Mapping[str, Any] | None = None, /, **more: Any) -> Self:
         """A copy with some settings changed, named as in Python or as in flags."""
+        if not isinstance(settings, Mapping | None):
+            raise InputError("Give each setting by its name, as in but(epochs=10).")
         changed = {**(settings or {}), **more}
         return replace(self, **{setting_named(name).attribute: value for name, value in changed.items()})
 
@@ -254,11 +262,22 @@ def _declared_settings() -> dict[str, Setting]:
 
 SETTINGS = _declared_settings()
 _SPELLINGS = {spelling: setting for setting in SETTINGS.values() for spelling in (setting.name, setting.attribute)}
+_SCIKIT_LEARN = {  # Its names for much the same settings. They are only suggested, as the values can differ in meaning.
+    "hidden_layer_sizes": "hidden",
+    "solver": "optimizer",
+    "alpha": "l2",
+    "max_iter": "epochs",
+    "random_state": "seed",
+    "early_stopping": "patience",
+}
 
 
 def setting_named(name: str) -> Setting:
     """By its name in flags or in Python."""
+    name = str(name)
     if found := _SPELLINGS.get(name.strip().lower()):
         return found
-    close = difflib.get_close_matches(name, SETTINGS, n=1)
+    if name in ("X", "x", "y"):
+        raise InputError(f"There is no setting named {name!r}; give the examples as data=(X, y).")
+    close = [_SCIKIT_LEARN[name]] if name in _SCIKIT_LEARN else difflib.get_close_matches(name, SETTINGS, n=1)
     raise InputError(f"There is no setting named {name[:40]!r}" + (f"; did you mean {close[0]}?" if close else "."))

@@ -27,10 +27,10 @@ class Setting:
     def parse(self, value: Any) -> Any:
         """The value in its proper type, from text or from a Python or NumPy value. A bad one is an InputError."""
         try:
-            return self._parse(value.item() if hasattr(value, "item") else value)
+            return self._parse(value.tolist() if hasattr(value, "tolist") else value)
         except InputError:
             raise
-        except (ValueError, TypeError):
+        except (ValueError, TypeError, OverflowError):
             raise InputError(f"{self.name} must be {self.expects}, not {str(value)[:40]!r}.") from None
 
     def _parse(self, value: Any) -> Any:
@@ -41,6 +41,8 @@ class Setting:
             return msgspec.convert({"yes": True, "no": False}.get(str(value).lower(), value), bool, strict=False)
         if kind is str:
             return msgspec.convert(value, Annotated[str, msgspec.Meta(min_length=1, max_length=limits.LONGEST_NAME)])
+        if isinstance(value, bool):  # dropout=True would otherwise mean 1.
+            raise TypeError
         bounds = msgspec.Meta(ge=kind(self.low), le=kind(self.high))
         return msgspec.convert(float(value), Annotated[kind, bounds], strict=False)
 

@@ -1,46 +1,50 @@
 """A student's own gradient function: it is checked, and then trains a network in place of our backward pass."""
 
-import traceback
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 
+from nncore.arguments import checked
 from nncore.data.dataset import Dataset
+from nncore.data.readers import Data
 from nncore.engine import backprop
 from nncore.engine.arrays import Array
 from nncore.engine.network import Activity, Network
 from nncore.errors import InputError
-from nncore.files import PathLike
 from nncore.gradients.check import check
 from nncore.gradients.mistakes import NO_MISTAKE
 from nncore.gradients.report import GradientReport
+from nncore.gradients.student import failure
 from nncore.gradients.verdict import verdict
 from nncore.models.checking import problem_for
 from nncore.recipes.recipe import SETTINGS, Recipe
-from nncore.training.run import Run, prepare
+from nncore.training.run import AnyRecipe, OnPoint, Run, prepare
 from nncore.training.states import State
 
-Gradient = Callable[[Array, Array, Array, Array, float], Sequence[Array]]
-
 SIGNATURE = "gradient(Theta1, Theta2, X, Y, l2)"
+Gradient = Callable[[Array, Array, Array, Array, float], Sequence[Array]]
+AnyFunction = Annotated[Callable[..., Sequence[Array]], f"a function {SIGNATURE}"]
+
 CHECKED_LAMBDA = 3.0  # Large enough for a mistake in the penalty to show.
 # The function is told none of these, so it can only be right for the course's own.
 FIXED = {"activation": "sigmoid", "output": "cross-entropy", "biases": True, "dropout": 0, "bug": NO_MISTAKE}
 
 
-def check_backprop(gradient: Gradient, l2: float = CHECKED_LAMBDA) -> GradientReport:
+@checked
+def check_backprop(gradient: AnyFunction, l2: float = CHECKED_LAMBDA) -> GradientReport:
     """Checks `gradient(Theta1, Theta2, X, Y, l2)` on the 400-25-10 network: at λ = 0 and, if that passes, at `l2`."""
     return _checked(gradient, _random_start(*prepare(None, None, {})), SETTINGS["lambda"].parse(l2))
 
 
+@checked
 def train_with_backprop(
-    gradient: Gradient,
-    recipe: Recipe | None = None,
-    data: Dataset | PathLike | None = None,
+    gradient: AnyFunction,
+    recipe: AnyRecipe | None = None,
+    data: Dataset | Data | None = None,
     *,
-    on_point: Callable[[Run], None] | None = None,
+    on_point: OnPoint | None = None,
     **settings: Any,
 ) -> Run:
     """As `train`, but every step uses `gradient(Theta1, Theta2, X, Y, l2)`. A wrong one is refused with the verdict."""
@@ -91,17 +95,11 @@ def _backward(gradient: Gradient, network: Network, activities: list[Activity], 
         returned = gradient(theta1, theta2, x.astype(float), y.astype(float), l2)
     except Exception as error:
         given = f"Theta1 {_size(shapes[0])}, Theta2 {_size(shapes[1])}, X {_size(x.shape)} and Y {_size(y.shape)}"
-        raise InputError(f"{SIGNATURE} was called with {given}, and {_failure(error)}") from error
+        raise InputError(f"{SIGNATURE} was called with {given}, and {failure(error)}") from error
     flat = np.empty_like(network.parameters)
     for (dw, db), slopes in zip(network.architecture.split(flat), _matrices(returned, shapes), strict=True):
         db[:], dw[:] = slopes[:, 0], slopes[:, 1:]
     return flat
-
-
-def _failure(error: Exception) -> str:
-    theirs = traceback.extract_tb(error.__traceback__)[1:]  # The first is our own call.
-    where = f" in line {theirs[0].lineno}" if theirs else ""
-    return f"raised {type(error).__name__}{where}: {str(error).strip().rstrip('.') or 'no message'}."
 
 
 def _matrices(returned: object, shapes: Sequence[tuple[int, ...]]) -> list[Array]:

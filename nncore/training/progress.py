@@ -1,11 +1,14 @@
 """How far a run has got."""
 
 import math
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from nncore.engine.arrays import Array
+
+if TYPE_CHECKING:
+    import pandas as pd  # Slow to import.
 
 
 class Point(NamedTuple):
@@ -28,6 +31,16 @@ class Point(NamedTuple):
         if self.validation_cost is None or other.validation_cost is None:
             return False
         return self.validation_cost < other.validation_cost
+
+
+class History(list[Point]):
+    """A list of the points of a run's curves."""
+
+    def to_frame(self) -> "pd.DataFrame":
+        """A row for each point."""
+        import pandas as pd
+
+        return pd.DataFrame(self, columns=Point._fields)
 
 
 class Progress(NamedTuple):

@@ -2,28 +2,33 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from typing import Any, NotRequired, Protocol, Self, TypedDict
+from typing import Annotated, Any, NotRequired, Protocol, Self, TypedDict
 
 import numpy as np
 
 from nncore import limits
-from nncore.data.bundled import renamed_if_changed
+from nncore.arguments import Flag, checked
+from nncore.data.bundled import BUNDLED, CHANGED, renamed_if_changed
 from nncore.data.dataset import Dataset, Part
 from nncore.data.examples import Examples
-from nncore.data.sources import dataset_named, load_dataset
+from nncore.data.readers import Data
+from nncore.data.readers.contents import CORRECTIONS
+from nncore.data.sources import dataset_named, load_dataset, refuse_corrections
+from nncore.display import markup, notebook
 from nncore.engine.arrays import Batch
 from nncore.engine.backprop import Backward
 from nncore.engine.initialisers import initialise
 from nncore.engine.network import Network
 from nncore.errors import InputError
-from nncore.files import PathLike
+from nncore.models.formats import AnyModel, as_model
 from nncore.models.model import Model, architecture_for
 from nncore.models.scoring import Score, score
 from nncore.recipes.presets import suggested
 from nncore.recipes.recipe import Recipe
 from nncore.threads import one_thread
 from nncore.training.batches import examples_of
-from nncore.training.progress import Point, Progress
+from nncore.training.curves import plot_curves
+from nncore.training.progress import History, Point, Progress
 from nncore.training.states import State
 from nncore.training.training import Training, Watcher
 
@@ -105,15 +110,30 @@ class Run:
         self.dataset = renamed_if_changed(dataset)
         self.recipe = recipe.but(data=self.dataset.name)
         self.network = starting_network(recipe, dataset, start)
-        self.history: list[Point] = []
+        self.history = History()
         self.outcome: State | None = None
         self.continued = start is not None
         self.kept_step = 0  # Where `network` is from: the last step, unless the run diverged or stopped early.
 
+    def __repr__(self) -> str:
+        about = f"Run {self.model.shape} on {self.recipe.data}"
+        if not self.history:
+            return f"<{about}: not started>"
+        unit = "iteration" if self.recipe.uses_scipy else "epoch"
+        name = "validation_accuracy" if self.dataset.classes else "validation_cost"
+        value = getattr(self.kept, name)
+        score = "no validation" if value is None else f"{name.replace('_', ' ')} {notebook.cell(name, value)}"
+        return f"<{about}: {self.outcome or State.RUNNING} at {unit} {round(self.history[-1].epoch, 1):g}, {score}>"
+
+    def _repr_html_(self) -> str:
+        measures = ["cost", "accuracy"] if self.dataset.classes else ["cost"]
+        figures = [markup.figure(plot_curves(self.history, self.recipe, each), each.capitalize()) for each in measures]
+        return notebook.output(self, markup.row(figures))
+
     def train(
         self,
         watcher: Watcher | None = None,
-        on_point: Callable[["Run"], None] | None = None,
+        on_point: Callable[["Run"], object] | None = None,
         backward: Backward | None = None,
     ) -> Self:
         """Trains to the end. `on_point` is called after each new point of the curves. `backward` replaces ours."""
@@ -136,7 +156,10 @@ class Run:
         """That part of the data as this run sees it."""
         return examples_of(self.dataset, part, self.recipe, self.network)
 
-    def score(self, part: Part, on_chunk: Callable[[], None] | None = None) -> Score | None:
+    @checked
+    def score(
+        self, part: Annotated[Part, '"train", "validation" or "test"'], on_chunk: Callable[[], None] | None = None
+    ) -> Score | None:
         """On all of that part of the data; None if there is no such part."""
         examples = self.examples(part)
 
@@ -159,7 +182,8 @@ class Run:
         """The point of the curves that `network` is from."""
         return next(point for point in reversed(self.history) if point.step <= self.kept_step)
 
-    def summary(self, test: bool = False, *, on_chunk: Callable[[], None] | None = None) -> Summary:
+    @checked
+    def summary(self, test: Flag = False, *, on_chunk: Callable[[], None] | None = None) -> Summary:
         """The kept network's scores. The test data is touched only if `test` is true.
 
         Scoring a large network takes a while, which `on_chunk` may pause or end.
@@ -181,28 +205,44 @@ class Run:
         return summary
 
 
-def prepare(recipe: Recipe | None, data: Dataset | PathLike | None, settings: dict[str, Any]) -> tuple[Recipe, Dataset]:
-    """The whole recipe, and its data. Without a recipe, the settings that are not given are chosen to suit the data."""
+AnyRecipe = Annotated[Recipe, 'a Recipe, such as preset("classic"). Give examples as data=(X, y) or data=path']
+OnPoint = Annotated[Callable[[Run], object], "a function of one argument, the run"]
+
+
+def prepare(recipe: Recipe | None, data: Dataset | Data | None, settings: dict[str, Any]) -> tuple[Recipe, Dataset]:
+    """The whole recipe, and its data. Without a recipe, the settings that are not given are chosen to suit the data.
+
+    Any corrections among the `settings` say how to read the data.
+    """
+    corrections = {name: value for name, value in settings.items() if name in CORRECTIONS}
+    settings = {name: value for name, value in settings.items() if name not in CORRECTIONS}
     given = (recipe or Recipe()).but(settings)
-    if isinstance(data, Dataset):
+    if data is None:
+        dataset = dataset_named(given.data, **corrections)
+    elif isinstance(data, Dataset):
         dataset = renamed_if_changed(data)
     else:
-        dataset = load_dataset(data) if data else dataset_named(given.data)
+        dataset = load_dataset(data, **corrections)
+    if dataset is data or dataset.name.removesuffix(CHANGED) in BUNDLED:
+        refuse_corrections(dataset.name, corrections)
     return (recipe or suggested(dataset)).but(settings).but(data=dataset.name), dataset
 
 
+@checked
 def train(
-    recipe: Recipe | None = None,
-    data: Dataset | PathLike | None = None,
+    recipe: AnyRecipe | None = None,
+    data: Dataset | Data | None = None,
     *,
-    start: Model | None = None,
-    on_point: Callable[[Run], None] | None = None,
+    start: AnyModel | None = None,
+    on_point: OnPoint | None = None,
     **settings: Any,
 ) -> Run:
     """Trains a network, from scratch or from the weights of `start`, and returns the finished run.
 
-    `settings` change the recipe, and `data` replaces its data. `on_point(run)` is called for each point of the curves.
+    `settings` change the recipe, and `data` replaces its data: a name, a file, a DataFrame, `(X, y)` or a Dataset.
+    `on_point(run)` is called for each point of the curves.
     """
-    if recipe is None and start is not None:
-        recipe = start.recipe.after_changes()
-    return Run(*prepare(recipe, data, settings), start).train(on_point=on_point)
+    model = None if start is None else as_model(start)
+    if recipe is None and model is not None:
+        recipe = model.recipe.after_changes()
+    return Run(*prepare(recipe, data, settings), model).train(on_point=on_point)

@@ -1,22 +1,29 @@
 """Many runs that differ in a few settings, spread over the cores by joblib."""
 
+import os
 from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, get_args
 
 import numpy as np
 
+from nncore.arguments import Count, Flag, checked, described
 from nncore.data.bundled import bundled, is_bundled
-from nncore.data.dataset import Dataset
+from nncore.data.dataset import Dataset, Part
+from nncore.data.readers import Data
+from nncore.data.readers.contents import CORRECTIONS
 from nncore.data.sources import dataset_named, recipe_name
-from nncore.errors import InputError
-from nncore.files import PathLike
+from nncore.display import notebook
+from nncore.errors import InputError, WorkerLost
 from nncore.recipes.plan import Values, plan
 from nncore.recipes.recipe import Recipe, setting_named
 from nncore.training.progress import Point
-from nncore.training.run import Run, Summary, check_recipe, prepare
+from nncore.training.run import AnyRecipe, Run, Summary, check_recipe, prepare
 from nncore.training.states import State
 from nncore.training.workers import on_all_cores
+
+if TYPE_CHECKING:
+    import pandas as pd  # Slow to import.
 
 
 @dataclass(frozen=True)
@@ -25,7 +32,7 @@ class Cell:
 
     recipe: Recipe
     result: Summary  # With the test scores.
-    history: list[Point]
+    history: list[Point] = field(repr=False)
 
     def row(self, varied: Iterable[str], test: bool = False) -> dict[str, Any]:
         """The varied settings and the result, as a row of a table."""
@@ -37,6 +44,11 @@ class Choice(NamedTuple):
     """The cells that differ only in their seed."""
 
     cells: list[Cell]
+
+    def __repr__(self) -> str:
+        settings = ", ".join(f"{name} {text}" for name, text in self.recipe.differences(Recipe()).items())
+        scores = ", ".join(notebook.cell(self.measure, score) for score in self.scores())
+        return f"<Choice of {settings or 'the defaults'}: {self.part} {self.measure} {scores}>"
 
     @property
     def recipe(self) -> Recipe:
@@ -60,9 +72,37 @@ class Choice(NamedTuple):
 
     def scores(self, part: str | None = None) -> list[float]:
         """Each seed's accuracy or cost on "train", "validation" or "test"; by default, where it is compared."""
+        if part not in (None, *get_args(Part)):
+            raise InputError(f'There is no part named {described(part)}; there are "train", "validation" and "test".')
         results: list[Mapping[str, Any]] = [cell.result for cell in self.cells]
         scores = [result[f"{part or self.part}_{self.measure}"] for result in results]
         return [score for score in scores if score is not None]
+
+
+class Sweep(list[Cell]):
+    """A list of the cells of a sweep."""
+
+    def __init__(self, cells: Iterable[Cell] = (), varied: Iterable[str] = ()) -> None:
+        super().__init__(cells)
+        self.varied = [setting_named(name).name for name in varied]
+
+    def __repr__(self) -> str:
+        about = f"Sweep of {len(self):,} {'run' if len(self) == 1 else 'runs'}"
+        if (choice := best(self)) is None:
+            return f"<{about}: no best>"
+        settings = ", ".join(f"{name} {choice.recipe.texts()[name]}" for name in self.varied)
+        score = notebook.cell(choice.measure, float(np.mean(choice.scores())))
+        return f"<{about}: best {settings}, validation {choice.measure} {score}>"
+
+    def _repr_html_(self) -> str:
+        return notebook.output(self, notebook.table([cell.row(self.varied) for cell in self]))
+
+    @checked
+    def to_frame(self, test: Flag = False) -> "pd.DataFrame":
+        """A row for each run, as `digitlab sweep --out` writes them. `test` adds the test scores."""
+        import pandas as pd
+
+        return pd.DataFrame([cell.row(self.varied, bool(test)) for cell in self])
 
 
 def choices(cells: Iterable[Cell]) -> list[Choice]:
@@ -84,11 +124,15 @@ def ranked(cells: Iterable[Cell]) -> list[Choice]:
     return sorted(sound, key=badness)
 
 
-def best(cells: Iterable[Cell]) -> Choice | None:
+@checked
+def best(cells: Annotated[Iterable[Cell], "what sweep() returned"]) -> Choice | None:
     """The combination with the best mean validation score.
 
     None if the data has no validation, or if each has a run that diverged or stalled.
     """
+    cells = list(cells)
+    if strangers := [cell for cell in cells if not isinstance(cell, Cell)]:
+        raise InputError(f"best() takes the cells that sweep() returned, and {described(strangers[0])} is not one.")
     return next((choice for choice in ranked(cells) if choice.part == "validation"), None)
 
 
@@ -116,20 +160,34 @@ def run_cells(recipes: Sequence[Recipe], find: Callable[[str], Dataset] = datase
     yield from on_all_cores(_cell, [(recipe, to_send[recipe.data]) for recipe in recipes])
 
 
+@checked
 def sweep(
-    vary: Mapping[str, Values],
-    recipe: Recipe | None = None,
-    data: Dataset | PathLike | None = None,
+    vary: Annotated[Mapping[str, Any], 'a dictionary of the values to try, such as {"hidden": [10, 25]}'],
+    recipe: AnyRecipe | None = None,
+    data: Dataset | Data | None = None,
     *,
-    seeds: int = 1,
-    random: int = 0,
+    seeds: Count = 1,
+    random: Count = 0,
     **settings: Any,
-) -> list[Cell]:
-    """Runs a sweep on all cores, and returns its cells in the order of the grid."""
+) -> Sweep:
+    """Runs a sweep on all cores, or as `joblib.parallel_config` says. Returns its cells in the order of the grid."""
+    if "n_jobs" in settings:
+        raise InputError("To set n_jobs, call sweep() inside `with joblib.parallel_config(n_jobs=...)`.")
     base, dataset = prepare(recipe, data, settings)
-    recipes = plan(base, resolve_data_sources(vary), seeds, random)
-    done = {cell.recipe: cell for cell in run_cells(recipes, dataset_finder(dataset))}
-    return [done[recipe] for recipe in recipes]
+    recipes = plan(base, resolve_data_sources(vary), int(seeds), int(random))
+    corrections = {name: value for name, value in settings.items() if name in CORRECTIONS}
+    done: dict[Recipe, Cell] = {}
+
+    def in_order() -> Sweep:
+        return Sweep((done[recipe] for recipe in recipes if recipe in done), vary)
+
+    try:
+        for cell in run_cells(recipes, dataset_finder(dataset, **corrections)):
+            done[cell.recipe] = cell
+    except WorkerLost as error:
+        error.finished = in_order()
+        raise
+    return in_order()
 
 
 def resolve_data_sources(vary: Mapping[str, Values]) -> dict[str, Values]:
@@ -138,6 +196,9 @@ def resolve_data_sources(vary: Mapping[str, Values]) -> dict[str, Values]:
     for name, values in vary.items():
         if setting_named(name).name == "data":
             sources = [each.strip() for each in values.split(",")] if isinstance(values, str) else values
+            sources = list(sources) if isinstance(sources, Iterable) else [sources]
+            if not all(isinstance(source, str | os.PathLike) for source in sources):
+                raise InputError("To vary the data, give names or paths. Arrays and DataFrames need a sweep each.")
             named[name] = [recipe_name(source) for source in sources if source]
     return named
 

@@ -11,6 +11,8 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
+from nncore.errors import WorkerLost
+
 # Ctrl-C, `kill` and a closed terminal. Windows has no SIGHUP.
 STOP_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
 SECONDS_BETWEEN_LOOKS = 0.5  # At whether the parent is still there.
@@ -21,23 +23,30 @@ Result = TypeVar("Result")
 def on_all_cores(function: Callable[..., Result], calls: Iterable[tuple[Any, ...]]) -> Generator[Result, None, None]:
     """Yields `function(*arguments)` for each of `calls`, as they finish. Closing it ends the unfinished ones."""
     from joblib import Parallel, delayed
+    from joblib.externals.loky.process_executor import TerminatedWorkerError
     from joblib.parallel import LokyBackend, get_active_backend
 
     tasks = (delayed(function)(*arguments) for arguments in calls)
     options: dict[str, Any] = {"return_as": "generator_unordered", "batch_size": 1, "pre_dispatch": "n_jobs"}
-    backend, _ = get_active_backend()
+    backend, n_jobs = get_active_backend()
+    n_jobs = -1 if n_jobs is None else n_jobs  # All cores, unless the caller's parallel_config says otherwise.
+    if not backend.supports_return_generator:  # The multiprocessing back end gives them all at the end.
+        yield from Parallel(n_jobs, batch_size=1)(tasks)
+        return
     results = None
     try:
         if isinstance(backend, LokyBackend):
             theirs = backend.backend_kwargs  # From the caller's parallel_config.
             setup = (os.getpid(), theirs.get("initializer"), theirs.get("initargs", ()))
             with _stop_signals_blocked():
-                results = Parallel(-1, initializer=_set_up_worker, initargs=setup, **options)(tasks)
+                results = Parallel(n_jobs, initializer=_set_up_worker, initargs=setup, **options)(tasks)
         else:  # Threads end with this process, and a cluster's workers are not ours to end.
-            results = Parallel(-1, **options)(tasks)
+            results = Parallel(n_jobs, **options)(tasks)
         for result in results:  # noqa: UP028 - `yield from` would close it before the warnings are silenced.
             yield result
         results = None
+    except TerminatedWorkerError:
+        raise WorkerLost("A worker process was killed, perhaps for lack of memory.") from None
     finally:
         if results is not None:
             with warnings.catch_warnings(action="ignore"):  # joblib remarks on tasks that an interruption cancels.

@@ -1,14 +1,20 @@
-"""The one reader behind the page, the command line and Python. A file is known by its bytes, not its name."""
+"""The one reader behind the page, the command line and Python."""
 
 import gzip
 import io
+import os
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path, PurePosixPath
+from typing import Any
+
+from numpy.typing import ArrayLike
 
 from nncore import limits
+from nncore.arguments import check_path
 from nncore.data.readers import arrays, drawings, kinds, matlab, names
 from nncore.data.readers.contents import UNSPLIT, Contents, Hints
 from nncore.data.readers.digits import settle_digits
@@ -18,6 +24,9 @@ from nncore.data.readers.joining import hints_like, input_count, joined
 from nncore.data.readers.names import Files
 from nncore.errors import InputError
 from nncore.files import PathLike, decode, open_zip, read_bytes, reading
+from nncore.ink.transform import Transform
+
+Data = PathLike | ArrayLike | Sequence[Any]  # A DataFrame is array-like too, and (X, y) is a sequence.
 
 _BINARY = (".mat", ".npz", ".npy", ".h5", ".hdf5", ".zip", "ubyte", *drawings.SUFFIXES)
 _NPY = b"\x93NUMPY"
@@ -47,10 +56,24 @@ def _labels_beside(path: Path) -> list[Path]:
 def read_files(files: Files, name: str, hints: Hints = _NO_HINTS) -> Contents:
     """The examples in files that belong together. `name` is for messages."""
     with reading(name):
-        contents = _several(files, hints, nested=False)
-        if not len(contents):
-            raise InputError("There are no examples in it.")
-        settle_digits(contents, hints)
+        return finished(_several(files, hints, nested=False), name, hints)
+
+
+def read_data(data: Data, hints: Hints, transform: Transform | None = None) -> Contents:
+    """The examples in a file, a folder, arrays or a DataFrame. `transform` is that of the network to read them."""
+    if isinstance(data, str | os.PathLike):
+        check_path(data)
+        return read_path(data, hints)
+    from nncore.data.readers.memory import read_memory  # Brings in pandas, which is slow to import.
+
+    return read_memory(data, hints, transform)
+
+
+def finished(contents: Contents, name: str, hints: Hints) -> Contents:
+    """The last step of every reader."""
+    if not len(contents):
+        raise InputError("There are no examples in it.")
+    settle_digits(contents, hints)
     contents.name = name
     return contents
 

@@ -150,18 +150,23 @@ def _aligned(x: Array, y: Array | None, from_matlab: bool) -> tuple[Array, Array
     if y is None:
         return x, None
     if y.ndim == 2 and min(y.shape) > 1:
-        if not np.isin(y, (0, 1)).all():
-            raise InputError(f"The labels have {y.shape[1]} columns; one is needed, or rows of 0s with one 1.")
-        by_rows, by_columns = ((y.sum(axis=axis) == 1).all() for axis in (1, 0))
-        if not by_rows and not by_columns:
-            raise InputError(f"The labels have {y.shape[1]} columns, but not every row has exactly one 1.")
-        y = y.argmax(axis=1 if by_rows else 0)
+        y = single_labels(y)
     y = y.ravel()
     if len(x) != len(y) and x.shape[-1] == len(y):
         x = np.moveaxis(x, -1, 0)
     if len(x) != len(y):
         raise InputError(f"There are {len(x):,} examples but {len(y):,} labels.")
     return x, y
+
+
+def single_labels(y: Array) -> Array:
+    """The place of the 1 in each one-hot row, or in each column if that is how they lie."""
+    if not np.isin(y, (0, 1)).all():
+        raise InputError(f"The labels have {y.shape[1]} columns; one is needed, or rows of 0s with one 1.")
+    by_rows, by_columns = ((y.sum(axis=axis) == 1).all() for axis in (1, 0))
+    if not by_rows and not by_columns:
+        raise InputError(f"The labels have {y.shape[1]} columns, but not every row has exactly one 1.")
+    return y.argmax(axis=1 if by_rows else 0)
 
 
 def _is_stacked_last(shape: tuple[int, ...], from_matlab: bool) -> bool:

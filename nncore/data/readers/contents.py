@@ -1,13 +1,15 @@
 """What a reader found in a file, and the corrections that a user can make to it."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
+from numbers import Real
 from typing import Any, Literal, get_args
 
 import numpy as np
 from PIL import Image
 
 from nncore import limits
+from nncore.arguments import described
 from nncore.engine.arrays import Array
 from nncore.errors import InputError
 from nncore.ink.drawing import Drawing
@@ -54,20 +56,22 @@ class Hints:
             tidy["header"] = "yes" if self.header else "no"
         for name in ("ignore", "keep"):
             given = getattr(self, name)
-            names = given if isinstance(given, list | tuple | set) else str(given).split(",")
+            names = given if isinstance(given, Iterable) and not isinstance(given, str) else str(given).split(",")
             tidy[name] = tuple(filter(None, (str(each).strip() for each in names)))
         for name, value in tidy.items():
             if name in _CHOICES and value not in get_args(_CHOICES[name]):
                 raise InputError(f"{name} must be one of {', '.join(get_args(_CHOICES[name]))}, not {value[:40]!r}.")
             object.__setattr__(self, name, value)
-        if not 0.01 <= self.holdout <= 0.4:
-            raise InputError(f"holdout must be from 0.01 to 0.4, not {self.holdout}.")
+        if not isinstance(self.holdout, Real) or not 0.01 <= self.holdout <= 0.4:
+            raise InputError(f"holdout must be from 0.01 to 0.4, not {described(self.holdout)}.")
+
+
+CORRECTIONS = [each.name for each in fields(Hints) if each.name not in ("network", "classes")]
 
 
 def hints_from(corrections: Mapping[str, Any]) -> Hints:
-    known = [each.name for each in fields(Hints) if each.name not in ("network", "classes")]
-    if unknown := [name for name in corrections if name not in known]:
-        raise InputError(f"There is no correction named {unknown[0][:40]!r}; there are {', '.join(known)}.")
+    if unknown := [name for name in corrections if name not in CORRECTIONS]:
+        raise InputError(f"There is no correction named {unknown[0][:40]!r}; there are {', '.join(CORRECTIONS)}.")
     return Hints(**corrections)
 
 

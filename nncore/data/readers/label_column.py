@@ -103,11 +103,16 @@ def one_hot_label(sheet: Sheet, used: list[int]) -> Label | None:
         return None
     block.sort()
     names = [sheet.names[index] for index in block]
-    prefix = re.sub(r"[^\W_]+$", "", os.path.commonprefix(names))  # noqa: RUF071 - of words, not of paths
-    numbered = all(re.fullmatch(r"column \d+|\d+", name) for name in names)
-    classes = [str(number) for number in range(len(block))] if numbered else [name[len(prefix) :] for name in names]
+    classes = one_hot_classes(names)
     values = np.array(classes)[np.argmax(np.array([_ones(sheet.columns[index]) for index in block]), axis=0)]
     return Label(f"{names[0]} to {names[-1]}", block, values)
+
+
+def one_hot_classes(names: list[str]) -> list[str]:
+    """What one-hot columns stand for: cat and dog, for is_cat and is_dog."""
+    prefix = re.sub(r"[^\W_]+$", "", os.path.commonprefix(names))  # noqa: RUF071 - of words, not of paths
+    numbered = all(re.fullmatch(r"column \d+|\d+", name) for name in names)
+    return [str(number) for number in range(len(names))] if numbered else [name[len(prefix) :] for name in names]
 
 
 def _ones(column: Array) -> Array | None:

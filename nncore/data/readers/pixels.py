@@ -29,12 +29,12 @@ def from_rows(values: Array, hints: Hints) -> Contents:
     shape, wanted = picture_shape(values.shape[1]), hints.layout in ("rows", "columns")
     if wanted and not shape:
         raise InputError(f"{values.shape[1]} columns do not make a square picture.")
-    if shape and hints.layout != "table" and (wanted or _are_pixels(values)):
+    if shape and hints.layout != "table" and (wanted or are_pixels(values)):
         return from_pictures(values.reshape(-1, *shape), hints)
     return Contents(values.astype(table_type(values)), (values.shape[1],))
 
 
-def _are_pixels(values: Array) -> bool:
+def are_pixels(values: Array) -> bool:
     """From 0 to 1, whole numbers up to 255, or shifted below 0, as from -1 to 1, with much bare paper."""
     low, high, sample = float(values.min()), float(values.max()), values[:100]
     if low > -OVERSHOOT:

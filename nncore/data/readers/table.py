@@ -53,7 +53,10 @@ def _as_csv(rows: Iterable[tuple[object, ...]]) -> tuple[str, int]:
 
 
 def read_table(text: str, hints: Hints, separator: str | None = None) -> Contents:
-    sheet = read_sheet(text, hints, separator)
+    return read_columns(read_sheet(text, hints, separator), hints)
+
+
+def read_columns(sheet: Sheet, hints: Hints) -> Contents:
     if hints.network:
         return matched_table(sheet, hints, hints.network)
     reasons = _left_out(sheet, hints)

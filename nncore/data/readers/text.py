@@ -59,6 +59,26 @@ def read_sheet(text: str, hints: Hints, separator: str | None = None) -> Sheet:
         given.insert(0, "")
     given += [""] * (heading.width - len(given))
     columns, rows = _parse(body, separator, heading.width, decimal)
+    return _sheet(given, heading.header is not None, columns, rows, notes, decimal, hints)
+
+
+def sheet_of(names: list[str], columns: list[Array], hints: Hints, has_header: bool = True) -> Sheet:
+    """From columns that were never text, such as a DataFrame's."""
+    count = len(columns[0])
+    narrowed = [_narrowed(column, count * len(columns)) for column in columns]
+    return _sheet([tidy_word(name) for name in names], has_header, narrowed, list(range(1, count + 1)), [], ".", hints)
+
+
+def _sheet(
+    given: list[str],
+    has_header: bool,
+    columns: list[Array],
+    rows: list[int],
+    notes: list[str],
+    decimal: str,
+    hints: Hints,
+) -> Sheet:
+    """Names each column, and settles whether it holds numbers or words."""
     # A separator at the end of each line makes a column with neither name nor values.
     kept = [
         at for at, column in enumerate(columns) if given[at] or column.dtype.kind in "iu" or not pd.isna(column).all()
@@ -69,7 +89,7 @@ def read_sheet(text: str, hints: Hints, separator: str | None = None) -> Sheet:
         _clean(columns[at], decimal, rows, at, name, has_words=name.casefold() in worded)
         for at, name in zip(kept, names, strict=True)
     ]
-    return Sheet(names, heading.header is not None, cleaned, rows, notes)
+    return Sheet(names, has_header, cleaned, rows, notes)
 
 
 def _filled_lines(text: str) -> list[Line]:

@@ -3,8 +3,11 @@
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
+from typing import Annotated
 
+from nncore.arguments import FilePath, check_path, checked
 from nncore.data.bundled import FOLDER
+from nncore.data.notes import tell
 from nncore.data.readers import unzipped
 from nncore.data.readers.arrays import Arrays, load_mat, load_npy, load_npz
 from nncore.data.readers.drawings import is_picture
@@ -27,9 +30,23 @@ _WHAT_IS_READ = "Save the weights as .npz or .mat, with names such as W1, b1, W2
 WRITERS: dict[str, Callable[[Model], bytes]] = {".npz": to_npz, ".mat": to_mat, ".onnx": to_onnx}
 
 
-def save_model(model: Model, path: PathLike) -> None:
+AnyModel = Annotated[Model | PathLike, 'a Model such as run.model, a name such as "classic", or the path of a model']
+
+
+def as_model(model: AnyModel) -> Model:
+    """Loads it if it is a name or a path, and tells what had to be guessed about it."""
+    if isinstance(model, Model):
+        return model
+    loaded = load_model(model)
+    tell(str(model), loaded.notes)
+    return loaded
+
+
+@checked
+def save_model(model: AnyModel, path: FilePath) -> None:
     """The ending picks the format: .mat, .onnx, or else the model file."""
-    write_bytes(path, WRITERS.get(Path(path).suffix.lower(), to_npz)(model))
+    check_path(path)
+    write_bytes(path, WRITERS.get(Path(path).suffix.lower(), to_npz)(as_model(model)))
 
 
 def model_from_bytes(data: bytes, name: str, conventions: Conventions = _MEASURED) -> Model:
@@ -78,8 +95,9 @@ def ready_made(name: str) -> Model:
     return model
 
 
+@checked
 def load_model(
-    source: PathLike = DEFAULT_MODEL,
+    source: Annotated[PathLike, 'a name such as "classic", or the path of a model'] = DEFAULT_MODEL,
     *,
     layout: str = "auto",
     zero: str = "auto",
@@ -91,6 +109,7 @@ def load_model(
     How your own weights are to be used is measured on MNIST, and told in the model's `notes`. To correct it, give
     `layout` (pixels by rows or columns), `zero` (that digit's output is first or last), `scale` or `activation`.
     """
+    check_path(source)
     conventions = Conventions(layout, zero, scale, activation)
     if isinstance(source, str) and (name := source.removeprefix(BUNDLED_PREFIX)) in READY_MADE:
         if Path(source).is_file():
