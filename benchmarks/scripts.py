@@ -14,6 +14,7 @@ import nncore
 from benchmarks import peers
 from benchmarks.epochs import recipe_for
 from benchmarks.results import Row, seconds
+from nncore.training.sweep import Cell
 
 
 def output_of(*arguments: object) -> str:
@@ -50,9 +51,9 @@ def _sweep(data: nncore.Dataset) -> Row:
     split = PredefinedSplit(np.repeat([-1, 0], [len(data.train), len(data.validation)]))
     grid = {"learning_rate_init": rates, "hidden_layer_sizes": widths, "random_state": [0, 1, 2]}
     search = GridSearchCV(peers.sklearn_model(case, epochs, len(data.train)), grid, cv=split, n_jobs=-1, refit=False)
-    cells = []
+    cells: list[Cell] = []
     vary = {"learning-rate": rates, "hidden": widths}
-    ours = seconds(lambda: cells.extend(nncore.sweep(vary, recipe_for(case, epochs), "mnist", seeds=3)), 2)  # type: ignore[arg-type]
+    ours = seconds(lambda: cells.extend(nncore.sweep(vary, recipe_for(case, epochs), "mnist", seeds=3)), 2)
     theirs = seconds(lambda: search.fit(x, y.argmax(axis=1)), 2)
     if abs(search.best_score_ - max(cell.result["validation_accuracy"] or 0 for cell in cells)) > 0.01:
         raise RuntimeError("The two searches do not reach the same accuracy.")

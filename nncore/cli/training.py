@@ -1,7 +1,7 @@
 """`digitlab train` and `digitlab sweep`."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import closing, nullcontext
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +23,6 @@ from nncore.recipes.recipe import SETTINGS, Recipe, setting_named
 from nncore.spreadsheet import to_csv
 from nncore.training import sweep as sweeps
 from nncore.training.advice import REMARKS, symptom, why_no_best
-from nncore.training.cluster import dask_cluster
 from nncore.training.run import Run, Summary, prepare
 from nncore.training.states import State
 from nncore.training.stopping import Stop
@@ -172,9 +171,8 @@ def sweep(
     with deferred_interrupts() as interrupts:
         try:
             with (
-                nullcontext() if dask is None else dask_cluster(dask),
                 common.progress_bar(len(recipes), "Runs") as bar,
-                closing(sweeps.run_cells(recipes, sweeps.dataset_finder(dataset, **hints))) as results,
+                closing(sweeps.run_cells(recipes, sweeps.dataset_finder(dataset, **hints), dask)) as results,
             ):
                 for cell in interrupts.waiting_for(results):
                     cells.append(cell)

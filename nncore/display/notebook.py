@@ -9,7 +9,7 @@ from nncore.display import PLOT_STYLE, markup, pictures
 from nncore.engine.arrays import Array
 from nncore.ink.transform import Transform
 
-MOST_ROWS, MOST_PICTURES = 20, 12
+MOST_ROWS, MOST_PICTURES = 20, 10
 
 
 @cache

@@ -17,6 +17,7 @@ from nncore.display import notebook
 from nncore.errors import InputError, WorkerLost
 from nncore.recipes.plan import Values, plan
 from nncore.recipes.recipe import Recipe, setting_named
+from nncore.training.cluster import on_cluster
 from nncore.training.progress import Point
 from nncore.training.run import AnyRecipe, Run, Summary, check_recipe, prepare
 from nncore.training.states import State
@@ -95,7 +96,8 @@ class Sweep(list[Cell]):
         return f"<{about}: best {settings}, validation {choice.measure} {score}>"
 
     def _repr_html_(self) -> str:
-        return notebook.output(self, notebook.table([cell.row(self.varied) for cell in self]))
+        rows = [cell.row(self.varied) | {"epochs_done": None, "seconds": None} for cell in self]  # To fit the page.
+        return notebook.output(self, notebook.table(rows))
 
     @checked
     def to_frame(self, test: Flag = False) -> "pd.DataFrame":
@@ -151,13 +153,16 @@ def check_sweep(recipes: Sequence[Recipe], datasets: Mapping[str, Dataset]) -> N
         raise InputError("Some of this data has too few drawings to validate, so there is no score to compare.")
 
 
-def run_cells(recipes: Sequence[Recipe], find: Callable[[str], Dataset] = dataset_named) -> Generator[Cell, None, None]:
-    """Yields the runs as they finish."""
+def run_cells(
+    recipes: Sequence[Recipe], find: Callable[[str], Dataset] = dataset_named, cluster: str | None = None
+) -> Generator[Cell, None, None]:
+    """Yields the runs as they finish. `cluster` is the address of a Dask scheduler to run them."""
     datasets = {name: find(name) for name in {recipe.data for recipe in recipes}}
     check_sweep(recipes, datasets)
     # Workers load bundled data themselves, once, which is quicker than being sent it.
     to_send = {name: None if is_bundled(dataset) else dataset for name, dataset in datasets.items()}
-    yield from on_all_cores(_cell, [(recipe, to_send[recipe.data]) for recipe in recipes])
+    calls = [(recipe, to_send[recipe.data]) for recipe in recipes]
+    yield from on_all_cores(_cell, calls) if cluster is None else on_cluster(cluster, _cell, calls)
 
 
 @checked

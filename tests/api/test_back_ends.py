@@ -114,6 +114,16 @@ def cluster(tmp_path_factory, monkeypatch):
         yield cluster
 
 
+def runs_on(client):
+    """How many runs the cluster's workers have finished."""
+
+    def count(dask_worker):
+        ends = [entry[0] for entry in dask_worker.state.log if entry[1] == "put-in-memory"]
+        return sum("cell" in str(key) for key in ends)
+
+    return sum(client.run(count).values())
+
+
 @pytest.mark.outside
 def test_a_cluster_trains_on_a_file_that_only_the_user_has(cluster, start, tmp_path, expected):
     (tmp_path / "marks.csv").write_text("hours,y\n" + "".join(f"{n / 2},{n > 12}\n" for n in range(30)), "utf-8")
@@ -124,14 +134,16 @@ def test_a_cluster_trains_on_a_file_that_only_the_user_has(cluster, start, tmp_p
         )
         _, errors = process.communicate(timeout=90)
         assert (process.returncode, errors) == (0, "marks.csv: The label is y.\n")
-        assert list(client.run(lambda dask_worker: dask_worker.state.executed_count).values()) == [2]
+        assert runs_on(client) == 2
         here = [nncore.train(data=tmp_path / "marks.csv", epochs=3, hidden=each) for each in (2, 3)]
         assert [float(row["validation_cost"]) for row in rows_in(tmp_path)] == [
             run.kept.validation_cost for run in here
         ]
+        cluster.scale(2)  # With a single thread, joblib would do the work here.
+        client.wait_for_workers(2)
         with parallel_config("dask"):
             assert costs(nncore.sweep(VARY, data="moons", epochs=3)) == expected
-        assert list(client.run(lambda dask_worker: dask_worker.state.executed_count).values()) == [4]
+        assert runs_on(client) == 4
 
 
 @pytest.mark.outside
@@ -144,6 +156,7 @@ def test_a_loss_on_the_cluster_gets_a_sentence_and_the_rows_stay(cluster, start,
         psutil.Process(cluster.workers[0].pid).kill()
     else:
         cluster.sync(cluster.scheduler.close)
+        cluster.close()
     ends_with_a_sentence(process, 1, "The sweep ended after 1 of 3 runs.")
     assert [row["epochs"] for row in rows_in(tmp_path)] == ["1"]
 

@@ -119,8 +119,8 @@ def test_a_named_index_is_left_out_with_a_note():
 
 
 def test_scikit_learns_digits_in_every_form():
-    model = nncore.train(data=(DIGITS.data[:1400], DIGITS.target[:1400]), epochs=8).model
-    assert nncore.evaluate(model, (DIGITS.data[1400:], DIGITS.target[1400:]))["accuracy"] > 0.85
+    model = nncore.train(data=(DIGITS.data[:1400], DIGITS.target[:1400])).model
+    assert nncore.evaluate(model, (DIGITS.data[1400:], DIGITS.target[1400:]))["accuracy"] > 0.9
     expected = labels(model, DIGITS.data[:64])  # As many rows as columns, and yet not one picture.
     assert np.mean(np.array(expected) == DIGITS.target[:64].astype(str)) > 0.9
     frame = load_digits(as_frame=True).data[:64]

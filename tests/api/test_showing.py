@@ -52,7 +52,7 @@ def test_models_readings_reports_and_data(classic):
     assert "likely mistake missing-slope" in repr(report)
     assert 'class="differs" d="M' in shown(report)
     assert "failed" in shown(nncore.check_numbers(np.arange(38) / 100))
-    assert shown(nncore.load_dataset("mnist")).count("<img") == 12
+    assert shown(nncore.load_dataset("mnist")).count("<img") == 10
     assert "<td>3</td><td>5</td><td>75</td>" in shown(nncore.load_dataset("welch"))
 
 
