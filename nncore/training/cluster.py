@@ -23,7 +23,8 @@ def on_cluster(
     except ImportError:
         raise InputError('Dask is not installed; install it with: pip install "dask[distributed]"') from None
 
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # It logs a traceback beside each error that it raises.
+    for name in ("distributed", "distributed.client"):  # They log a traceback beside each error that is raised.
+        logging.getLogger(name).setLevel(logging.CRITICAL)
     try:
         client = Client(address, timeout=SECONDS_TO_CONNECT)
     except (OSError, ValueError):

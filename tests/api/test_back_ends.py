@@ -156,7 +156,7 @@ def test_a_loss_on_the_cluster_gets_a_sentence_and_the_rows_stay(cluster, start,
         psutil.Process(cluster.workers[0].pid).kill()
     else:
         cluster.sync(cluster.scheduler.close)
-        cluster.close()
+        psutil.Process(cluster.workers[0].pid).kill()  # Or closing the cluster would wait for its run.
     ends_with_a_sentence(process, 1, "The sweep ended after 1 of 3 runs.")
     assert [row["epochs"] for row in rows_in(tmp_path)] == ["1"]
 
