@@ -14,6 +14,9 @@ document.addEventListener("click", async ({ target }) => {
     target.textContent = "Copied";
     setTimeout(() => (target.textContent = "Copy"), 1500);
   }
+  // A prediction's buttons give way to its answer. The keyboard stays with the question, and a screen reader reads on.
+  const question = target.closest?.(".st-key-question:has(button:focus)");
+  if (question) Object.assign(question, { tabIndex: -1, ariaLive: "polite" }).focus({ preventScroll: true });
   // A lesson's next view takes the place of this one, and is read from the top.
   if (target.closest?.('[class*="st-key-next-"] button')) document.querySelector('[data-testid="stMain"]').scrollTo(0, 0);
   // On a phone, Streamlit leaves its menu of pages open over the page that was chosen.
