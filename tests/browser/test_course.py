@@ -57,6 +57,7 @@ def test_on_a_phone_the_question_comes_before_the_picture_and_the_way_on_after_i
 
 def test_the_keyboard_stays_with_a_question_that_it_has_answered(visit):
     page = visit("hidden")
+    says(page, "Its boundary")
     page.get_by_role("button", name="No, never").press("Enter")
     says(page, "Ask again")
     expect(page.locator(".st-key-question")).to_be_focused()
