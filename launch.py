@@ -1,8 +1,10 @@
-"""Sets Digit Lab up in .venv, which needs only Python 3.11 or later, and runs it.
+"""Sets Digit Lab up in .venv, which needs only Python 3.11 to 3.14, and runs it.
 
 python launch.py           opens the app; any arguments go to the `digitlab` command
 python launch.py test      runs the tests, getting a browser if there is none
 python launch.py lint      runs ruff, mypy and import-linter
+
+On macOS, and on some Linux systems, the command is `python3`.
 """
 
 import hashlib
@@ -16,6 +18,7 @@ from pathlib import Path
 HOME = Path(__file__).resolve().parent
 VENV = HOME / ".venv"
 PYTHON = str(VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python"))
+OLDEST, NEWEST = (3, 11), (3, 14)  # For a newer Python, some dependencies would have to be compiled.
 
 
 def installed_browser() -> "str | None":
@@ -27,18 +30,38 @@ def succeeds(*command: str) -> bool:
     return subprocess.call(command, cwd=HOME) == 0
 
 
+def venv_works() -> bool:
+    """It stops working when the Python that it was made from is removed or upgraded."""
+    try:
+        return subprocess.call([PYTHON, "-c", "import pip"], stderr=subprocess.DEVNULL) == 0
+    except OSError:
+        return False
+
+
+def create_venv() -> None:
+    if not OLDEST <= sys.version_info[:2] <= NEWEST:
+        this, oldest, newest = (f"{major}.{minor}" for major, minor in (sys.version_info[:2], OLDEST, NEWEST))
+        command = f"py -{newest}" if os.name == "nt" else f"python{newest}"
+        sys.exit(
+            f"Digit Lab needs Python {oldest} to {newest}, and this is {this}. "
+            f"Install Python {newest}, which can stand beside this one, and run: {command} launch.py"
+        )
+    if not succeeds(sys.executable, "-m", "venv", "--clear", str(VENV)):
+        sys.exit("Could not create .venv. On Debian or Ubuntu, install the python3-venv package.")
+
+
 def install(extra: str) -> None:
     """Only if the dependencies have changed since the last time."""
+    if not venv_works():
+        create_venv()
     wanted = b"".join((HOME / name).read_bytes() for name in ("requirements.txt", "pyproject.toml")) + bytes(HOME)
     stamp = VENV / f"installed-{extra}-{hashlib.sha256(wanted).hexdigest()[:12]}"
     if stamp.exists():
         return
     print("Setting up .venv; this takes a minute or two, once.", flush=True)
-    if not Path(PYTHON).with_name("pip.exe" if os.name == "nt" else "pip").exists() and not succeeds(
-        sys.executable, "-m", "venv", str(VENV)
-    ):
-        sys.exit("Could not create .venv. On Debian or Ubuntu, install the python3-venv package.")
-    if not succeeds(PYTHON, "-m", "pip", "install", "--quiet", "--editable", f".[{extra}]" if extra else "."):
+    project = f".[{extra}]" if extra else "."
+    # An older release that is ready to use is better than the newest, if that needs a compiler here.
+    if not succeeds(PYTHON, "-m", "pip", "install", "--quiet", "--prefer-binary", "--editable", project):
         sys.exit("Could not install the dependencies; pip's message is above.")
     stamp.touch()
 
@@ -55,8 +78,6 @@ def get_browser() -> None:
 
 
 def main(arguments: "list[str]") -> int:
-    if sys.version_info < (3, 11):  # noqa: UP036
-        sys.exit("Digit Lab needs Python 3.11 or later.")
     task = arguments[0] if arguments[:1] in (["test"], ["lint"]) else ""
     install(task)
     if task == "test":

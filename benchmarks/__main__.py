@@ -24,7 +24,7 @@ def main(suites: tuple[str, ...], out: Path) -> None:
     for suite in suites or SUITES:
         if len(suites) != 1:  # A process each: suites pin cores and import peers.
             subprocess.run([sys.executable, "-m", "benchmarks", suite, "--out", out], check=True)
-            rows += json.loads(out.read_text())["results"]
+            rows += json.loads(out.read_text("utf-8"))["results"]
             continue
         print(f"\n{suite}\n| What | Digit Lab | Peers | Times as fast |\n|---|---|---|---|")
         for row in import_module(f"benchmarks.{suite}").measure():
@@ -34,7 +34,7 @@ def main(suites: tuple[str, ...], out: Path) -> None:
             rows.append({"suite": suite, **row._asdict(), "ratio": row.ratio})
     machine = {"platform": platform.platform(), "python": platform.python_version()}
     machine["blas"] = str(threadpool_info()[0].get("architecture"))
-    out.write_text(json.dumps({"machine": machine, "results": rows}, indent=1))
+    out.write_text(json.dumps({"machine": machine, "results": rows}, indent=1), "utf-8")
 
 
 main()

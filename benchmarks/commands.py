@@ -25,12 +25,14 @@ def _write_inputs(folder: Path) -> None:
     pictures, labels, _ = mnist()
     rows = np.column_stack([labels, pictures.reshape(-1, 784)])
     for count in (100, 6000, 60_000):
-        (folder / f"{count}.csv").write_text("\n".join(",".join(map(str, row)) for row in rows[:count].tolist()))
+        (folder / f"{count}.csv").write_text(
+            "\n".join(",".join(map(str, row)) for row in rows[:count].tolist()), "utf-8"
+        )
     savemat(folder / "60000.mat", {"X": rows[:60_000, 1:], "y": labels[:60_000]})
     np.savez_compressed(folder / "60000.npz", X=pictures[:60_000], y=labels[:60_000])
     np.savetxt(folder / "table-500000.csv", np.random.default_rng(0).random((500_000, 8)), "%.5f", ",")
     for count in (1, 10_000):
-        (folder / f"{count}.jsonl").write_text((json.dumps({"label": "7", "strokes": SEVEN}) + "\n") * count)
+        (folder / f"{count}.jsonl").write_text((json.dumps({"label": "7", "strokes": SEVEN}) + "\n") * count, "utf-8")
     rng = np.random.default_rng(0)
     for count in (30, 6000):
         drawings = (

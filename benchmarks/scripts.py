@@ -18,7 +18,9 @@ from nncore.training.sweep import Cell
 
 
 def output_of(*arguments: object) -> str:
-    return subprocess.run([sys.executable, *map(str, arguments)], check=True, capture_output=True, text=True).stdout
+    return subprocess.run(
+        [sys.executable, *map(str, arguments)], check=True, capture_output=True, encoding="utf-8"
+    ).stdout
 
 
 def _to_97(accuracy_after: Callable[[int], float]) -> float:

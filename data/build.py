@@ -60,7 +60,7 @@ def cats(folder: Path) -> dict[str, Array]:
     groups: dict[str, list[Array]] = {"cats": [], "ships": [], "anything": []}
     for batch, names, each in (("data_batch_1", "train", 500), ("test_batch", "test", 150)):
         pictures = np.asarray(Image.open(folder / f"package/{batch}.png")).reshape(-1, 32, 32, 3)
-        kinds = np.array(json.loads((folder / f"package/{names}_lables.json").read_text()))[: len(pictures)]
+        kinds = np.array(json.loads((folder / f"package/{names}_lables.json").read_text("utf-8")))[: len(pictures)]
         for name, chosen in zip(groups, (kinds == 3, kinds == 8, kinds != 3), strict=True):
             groups[name].append(pictures[chosen][:each])
     return {name: np.concatenate(parts) for name, parts in groups.items()} | {"split": split_of(400, 100, 150)}

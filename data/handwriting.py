@@ -13,7 +13,7 @@ from nncore.engine.arrays import Array
 Strokes = list[Array]
 Rng = np.random.Generator
 
-SKELETONS = tomllib.loads(Path(__file__).with_name("skeletons.toml").read_text())
+SKELETONS = tomllib.loads(Path(__file__).with_name("skeletons.toml").read_text("utf-8"))
 SCRIBBLE_LENGTH = 3.2  # In sizes of the drawing. A shorter line is too often a fair 2, 6 or 8.
 
 

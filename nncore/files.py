@@ -24,6 +24,10 @@ PathLike = str | os.PathLike[str]
 BUNDLED_PREFIX = "bundled:"  # Before a name: what comes with Digit Lab is meant, not a file.
 
 
+class WriteDenied(InputError):  # noqa: N818
+    """Writing is not permitted. On Windows that is how a file looks while another program has it open."""
+
+
 class Versioned(msgspec.Struct):
     """The start of every stored format's JSON."""
 
@@ -68,7 +72,8 @@ def writing(path: PathLike) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise InputError(f"Cannot write {path}: {str(error.strerror or error).lower()}.") from None
+        kind = WriteDenied if isinstance(error, PermissionError) else InputError
+        raise kind(f"Cannot write {path}: {str(error.strerror or error).lower()}.") from None
 
 
 def read_bytes(path: PathLike) -> bytes:

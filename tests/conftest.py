@@ -17,6 +17,9 @@ settings.load_profile("quick")
 # Under `nohup`, the servers that tests start would go on ignoring SIGHUP. They do not inherit a handler.
 if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) == signal.SIG_IGN:
     signal.signal(signal.SIGHUP, lambda *_: None)
+# Likewise SIGINT, which a shell's background jobs ignore.
+if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
+    signal.signal(signal.SIGINT, lambda *_: None)
 
 
 @pytest.fixture(scope="session")

@@ -21,7 +21,7 @@ QUICK = "--data mnist --train-size 20000 --epochs 2"
 @pytest.fixture
 def run(tmp_path):
     def run(line, code=0, **options):
-        done = subprocess.run(DIGITLAB + line.split(), cwd=tmp_path, capture_output=True, text=True, **options)
+        done = subprocess.run(DIGITLAB + line.split(), cwd=tmp_path, capture_output=True, encoding="utf-8", **options)
         assert done.returncode == code, done.stderr
         if code == 2:
             [message] = done.stderr.splitlines()

@@ -1,5 +1,6 @@
 """The `digitlab` command: a thin door to the Python API."""
 
+import io
 import sys
 from pathlib import Path
 
@@ -84,8 +85,16 @@ def _in_words(error: InputError | click.ClickException) -> str:
     return f"{error.cause}; say which with {flag} {' or '.join(choices)}."
 
 
+def _print_any_character() -> None:
+    """Pipes and files get UTF-8, where Windows would choose a code page without λ. A terminal keeps its encoding."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="backslashreplace")
+
+
 def main() -> None:
     """Every failure that is the input's fault ends in one line and a non-zero exit."""
+    _print_any_character()
     try:
         sys.exit(digitlab.main(prog_name="digitlab", standalone_mode=False))
     except (InputError, click.ClickException) as error:

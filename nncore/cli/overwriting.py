@@ -1,14 +1,17 @@
 """What a command may write over: an earlier result of the same kind, but never an input or anything else."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
+
+import click
 
 from nncore.data.bundled import FOLDER
 from nncore.data.readers.matlab import is_mat
 from nncore.data.sources import is_bundled_name
 from nncore.errors import InputError
-from nncore.files import BUNDLED_PREFIX, check_writable, writing
+from nncore.files import BUNDLED_PREFIX, WriteDenied, check_writable, write_bytes, writing
 from nncore.models.formats import READY_MADE, WRITERS, load_model
 
 _ARRAY_FILES = (b"PK", b"#")  # How .npz and Octave's text files start, whether they hold a network or data.
@@ -56,6 +59,35 @@ def free_name(out: str, label: str) -> str:
     path = Path(out)
     names = (path.with_stem(f"{path.stem}-{label}{number or ''}") for number in count())
     return str(next(name for name in names if not name.resolve().exists()))
+
+
+class ResultsFile:
+    """A file that is saved again and again. While Excel has it open Windows forbids that, so a spare stands in."""
+
+    def __init__(self, out: str) -> None:
+        self._out = out
+        self._spare: str | None = None
+
+    def save(self, data: bytes) -> None:
+        try:
+            write_bytes(self._out, data)
+        except WriteDenied:
+            self._save_spare(data)
+            return
+        if self._spare:
+            with suppress(OSError):  # It may be open too.
+                Path(self._spare).unlink()
+            self._spare = None
+            click.echo(f"{self._out} is up to date again.", err=True)
+
+    def _save_spare(self, data: bytes) -> None:
+        if self._spare:
+            with suppress(WriteDenied):
+                write_bytes(self._spare, data)
+                return
+        self._spare = free_name(self._out, "new")
+        write_bytes(self._spare, data)
+        click.echo(f"{self._out} is open in another program or read-only, so the rows go to {self._spare}.", err=True)
 
 
 def _check_out(out: str, inputs: Iterable[Path]) -> None:

@@ -1,5 +1,6 @@
 """A Dataset as plain files, so that it can live on disk instead of in memory."""
 
+import sys
 from pathlib import Path
 
 import msgspec
@@ -25,8 +26,10 @@ def save_dataset(dataset: Dataset, folder: Path) -> None:
 
 def open_dataset(folder: Path, name: str) -> Dataset:
     classes, transform = msgspec.json.decode((folder / FILES[0]).read_bytes(), type=tuple[tuple[str, ...], Transform])
-    # Mapped, so that every process shares one copy and reads only what it needs.
-    values, targets = (np.asarray(np.load(folder / file, "r")) for file in FILES[1:3])
+    # Mapped, so that every process shares one copy and reads only what it needs. But Windows cannot delete or move
+    # a file while any process has it mapped, so there each reads a copy of its own.
+    mapped = sys.platform != "win32"
+    values, targets = (np.asarray(np.load(folder / file, "r" if mapped else None)) for file in FILES[1:3])
     splits = [np.load(folder / file) for file in FILES[3:]]
     fits = (
         values.shape == (len(targets), transform.features)

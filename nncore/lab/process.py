@@ -12,6 +12,11 @@ _ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_
 # multiprocessing would run the app's script again in each child. This imports only the worker, by our own path.
 _START = "import sys; sys.path[:] = sys.argv[1:]; from nncore.lab.worker import main; main()"
 
+if sys.platform == "win32":  # Its counterparts of a new session and of `os.nice`.
+    _CREATION_FLAGS = subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.BELOW_NORMAL_PRIORITY_CLASS
+else:
+    _CREATION_FLAGS = 0
+
 
 class WorkerDied(Exception):  # noqa: N818
     """It crashed, ran out of memory or was killed."""
@@ -26,7 +31,7 @@ class WorkerProcess:
             env=os.environ | _ONE_THREAD,
             # Ctrl-C is for the server, which saves before it lets its workers go.
             start_new_session=True,
-            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+            creationflags=_CREATION_FLAGS,
         )
 
     def ask(self, order: Order) -> Reply:

@@ -12,7 +12,7 @@ import threading
 import time
 import traceback
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any, BinaryIO, NamedTuple
 
 from nncore.errors import InputError
 
@@ -87,23 +87,26 @@ class Turn:
             self._replies.put(Reply(finished=True, crash=traceback.format_exc()))
 
 
-def _listen(orders: queue.SimpleQueue[Order]) -> None:
+def _listen(pipe: BinaryIO, orders: queue.SimpleQueue[Order]) -> None:
     """On a thread of its own, so that the worker ends with the server even in the middle of a task."""
     try:
         while True:
-            orders.put(pickle.load(sys.stdin.buffer))
+            orders.put(pickle.load(pipe))
     finally:
         os._exit(0)
 
 
 def main() -> None:
-    if hasattr(os, "nice"):
+    if sys.platform != "win32":  # There, the server sets the priority when it starts the process.
         os.nice(NICENESS)
+    # On Windows, loading a library such as SciPy looks at standard input, and hangs while a thread is reading it.
+    pipe = os.fdopen(os.dup(sys.stdin.fileno()), "rb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), sys.stdin.fileno())
     out = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # A library's stray print must not land among the replies.
     orders: queue.SimpleQueue[Order] = queue.SimpleQueue()
     replies: queue.SimpleQueue[Reply] = queue.SimpleQueue()
-    threading.Thread(target=_listen, args=(orders,), daemon=True).start()
+    threading.Thread(target=_listen, args=(pipe, orders), daemon=True).start()
     turns: dict[int, Turn] = {}
     while True:
         order, reply = orders.get(), Reply()

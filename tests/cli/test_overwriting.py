@@ -23,9 +23,9 @@ def run(tmp_path, monkeypatch, capsys):
     table = "a,b,label\n" + "".join(f"{a:.2f},{b:.2f},{'yes' if a > b else 'no'}\n" for a, b in rng.random((60, 2)))
     Path("folder").mkdir()
     for name in ("marks.csv", "other.csv", "folder/train.csv"):
-        Path(name).write_text(table)
+        Path(name).write_text(table, encoding="utf-8")
     np.savez("more.npz", X=rng.random((30, 20, 20)), y=np.arange(30) % 10)
-    Path("r.toml").write_text('data = "marks.csv"')
+    Path("r.toml").write_text('data = "marks.csv"', encoding="utf-8")
     nncore.save_model(nncore.train(data="marks.csv", epochs=1).model, "m.npz")
 
     def run(line):
@@ -114,7 +114,7 @@ def test_a_sweep_may_replace_a_sweep(run):
     with parallel_config("threading"):
         for seeds in (1, 2):
             assert run(f"{SWEEP} --data marks.csv --seeds {seeds} --out rows.csv")[0] == 0
-            assert len(Path("rows.csv").read_text().splitlines()) == 1 + seeds
+            assert len(Path("rows.csv").read_text(encoding="utf-8").splitlines()) == 1 + seeds
 
 
 def test_export_says_which_network_it_saved(run, classic):

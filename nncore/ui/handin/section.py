@@ -1,5 +1,6 @@
 """What the file says of one run or sweep, and the parts that both have: settings, cautions and ways to repeat it."""
 
+import re
 import shlex
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -14,6 +15,8 @@ from nncore.ui.components.wording import CHOICES, value_text
 from nncore.ui.web.links import link_to
 
 NO_VALIDATION = "Its data has too few examples to set some aside for validation, so there is no score."
+
+_SPECIAL_IN_QUOTES = re.compile(r'["“”„$`\\!%]')  # Some shell acts on each of these, even between double quotes.
 
 
 class Repeat(NamedTuple):
@@ -59,6 +62,11 @@ def cautions_about(recipes: Sequence[Recipe]) -> list[str]:
             "To repeat it you need the same data under that name, read in the same way."
             for name in own
         ),
+        *(
+            f"The commands quote “{name}” for macOS and Linux. On Windows, use a copy of the data with a plainer name."
+            for name in own
+            if _SPECIAL_IN_QUOTES.search(name)
+        ),
         *(f"Trained with a planted mistake in backprop: {MISTAKES[bug].title}." for bug in bugs),
     ]
 
@@ -67,8 +75,15 @@ def _unusual(recipe: Recipe) -> dict[str, str]:
     return {"data": recipe.data} | recipe.differences(usual(recipe.data))
 
 
+def quoted(text: str) -> str:
+    """As one argument. Double quotes are the only kind that cmd.exe, PowerShell and POSIX shells all take."""
+    if _SPECIAL_IN_QUOTES.search(text):
+        return shlex.quote(text)
+    return text if re.fullmatch(r"[\w+=:,./-]+", text, re.ASCII) else f'"{text}"'
+
+
 def flags(settings: Mapping[str, str]) -> list[str]:
-    return [f"--{name} {shlex.quote(text)}" for name, text in settings.items()]
+    return [f"--{name} {quoted(text)}" for name, text in settings.items()]
 
 
 def command_settings(recipe: Recipe) -> dict[str, str]:

@@ -1,7 +1,6 @@
 """A sweep, as it is handed in."""
 
 import math
-import shlex
 from collections.abc import Sequence
 from html import escape
 
@@ -21,6 +20,7 @@ from nncore.ui.handin.section import (
     cautions_about,
     command_settings,
     flags,
+    quoted,
     repeat_run,
     setting_text,
     settings_of,
@@ -119,7 +119,7 @@ def _command(sweep: SweepItem) -> list[str] | None:
     seeds = len(_levels(sweep, "seed"))
     if seeds * math.prod(map(len, values.values())) != len(sweep.recipes):
         return None
-    varied = [f"--vary {shlex.quote(name + '=' + ','.join(texts))}" for name, texts in values.items()]
+    varied = [f"--vary {quoted(name + '=' + ','.join(texts))}" for name, texts in values.items()]
     first = command_settings(sweep.recipes[0])
     fixed = {name: text for name, text in first.items() if name == "data" or name not in values}  # Data sets defaults.
     return ["digitlab sweep", *varied, f"--seeds {seeds}", *flags(fixed)]

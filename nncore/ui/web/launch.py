@@ -4,6 +4,7 @@ import contextlib
 import os
 import runpy
 import socket
+import sys
 import threading
 import tomllib
 import webbrowser
@@ -66,12 +67,13 @@ def launch(
     from streamlit.web.bootstrap import load_config_options
 
     # As `streamlit run` passes its flags, so that neither a stray config file nor the environment undoes them.
-    options = _flattened(tomllib.loads((HOME / ".streamlit" / "config.toml").read_text()))
+    options = _flattened(tomllib.loads((HOME / ".streamlit" / "config.toml").read_text("utf-8")))
     load_config_options(options | {"server.address": host, "server.port": port})
     app = runpy.run_path(str(HOME / "app.py"))["app"]
 
     config = uvicorn.Config(
         app,
+        loop="nncore.ui.web.windows_loop:new_loop" if sys.platform == "win32" else "auto",
         log_level="warning",
         timeout_graceful_shutdown=1,
         ws_per_message_deflate=False,
