@@ -10,11 +10,10 @@ import numpy as np
 
 from nncore.cli import common
 from nncore.cli.interrupts import Interrupts, deferred_interrupts
-from nncore.cli.overwriting import check_network_out, check_rows_out, free_name, input_paths, is_taken
+from nncore.cli.overwriting import ResultsFile, check_network_out, check_rows_out, free_name, input_paths, is_taken
 from nncore.data.dataset import Dataset
 from nncore.data.sources import dataset_named, recipe_name
 from nncore.errors import InputError, WorkerLost
-from nncore.files import write_bytes
 from nncore.models.formats import WRITERS, save_model
 from nncore.recipes.export import read_settings
 from nncore.recipes.plan import plan
@@ -168,6 +167,7 @@ def sweep(
         data = [base.data, *map(str, resolved.get("data", []))]
         check_rows_out(out, input_paths(data, recipe=options["recipe"]))
     cells: list[sweeps.Cell] = []
+    file = ResultsFile(out) if out else None
     with deferred_interrupts() as interrupts:
         try:
             with (
@@ -176,9 +176,9 @@ def sweep(
             ):
                 for cell in interrupts.waiting_for(results):
                     cells.append(cell)
-                    if out:
+                    if file:
                         ordered = sorted(cells, key=lambda cell: recipes.index(cell.recipe))
-                        write_bytes(out, to_csv([cell.row(varied) for cell in ordered]).encode())
+                        file.save(to_csv([cell.row(varied) for cell in ordered]).encode())
                     _show_row(cell.row(varied), list(varied), bool(dataset.classes), as_json)
                     bar.update(1)
         except KeyboardInterrupt:
