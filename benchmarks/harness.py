@@ -51,7 +51,7 @@ def server(
         stderr=log,
     )
     try:
-        for _ in range(3000):
+        for _ in range(12_000):
             with socket.socket() as probe:
                 if probe.connect_ex(("127.0.0.1", port)) == 0 or process.poll() is not None:
                     break

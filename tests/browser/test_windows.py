@@ -58,7 +58,10 @@ def python(tmp_path_factory):
     subprocess.run([*in_wine, "wineserver", "--persistent"], check=True, **quietly)
     try:
         subprocess.run([*in_wine, "wine", "winecfg", "-v", "win10"], check=True, timeout=600, **quietly)
-        yield [*in_wine, "wine", str(home / "python.exe")]
+        python = [*in_wine, "wine", str(home / "python.exe")]
+        # A first import compiles each module, which would use up a test's patience.
+        run(*python, "-c", "import nncore.cli, nncore.ui.web.server, pandas, plotly.graph_objects, streamlit, uvicorn")
+        yield python
     finally:
         subprocess.run([*in_wine, "wineserver", "--kill"], **quietly)
         shutil.rmtree(folder, ignore_errors=True)
@@ -84,6 +87,9 @@ def test_the_app_keeps_work_and_a_class_through_a_kill(python, visit, tmp_path):
             click(page, "Train on it")
             choose(page, "Speed", "Fastest")
             says(page, "Run 2 finished")
+            click(page, "Files", "link")
+            click(page, "Delete fruit.csv")
+            says(page, "Deleted fruit.csv")
 
             teacher = visit(f"class?token={key}", url=server.url)
             click(teacher, "Open a class")
