@@ -76,6 +76,7 @@ def test_the_oldest_libraries_that_are_allowed_work(folder):
         "tests/engine",
         "tests/models/test_files.py",
         "tests/test_cli.py",
+        "tests/ui/test_charts.py",
         "tests/browser/test_draw.py",
     ]
     output(launch.PYTHON, "-m", "pytest", "-q", "--tb=short", *tests, PYTHONPATH=str(launch.HOME))

@@ -4,6 +4,8 @@ import os
 import shutil
 import subprocess
 import sys
+from contextlib import closing, contextmanager
+from http.client import HTTPConnection
 
 import pytest
 
@@ -67,17 +69,26 @@ def python(tmp_path_factory):
         shutil.rmtree(folder, ignore_errors=True)
 
 
+@contextmanager
+def serving(python, log, home):
+    """The app, once it answers. Under Wine that can take longer than a browser waits."""
+    through_a_pipe = ["bash", "-c", 'exec "$@" > >(cat) 2>&1', "bash"]  # Wine cannot print straight to a file.
+    with harness.server([*through_a_pipe, *python, *harness.SERVE[1:]], log, home=home) as server:
+        with closing(HTTPConnection(server.url.removeprefix("http://"), timeout=300)) as connection:
+            connection.request("GET", "/")
+            connection.getresponse().read()
+        yield server
+
+
 def test_the_command_line_and_the_store(python):
     run(*python, "-m", "pytest", "-q", "--tb=short", "-p", "no:cacheprovider", *TESTS)
 
 
 def test_the_app_keeps_work_and_a_class_through_a_kill(python, visit, tmp_path):
     home, log = tmp_path / "Zoë 的 work", tmp_path / "log"
-    through_a_pipe = ["bash", "-c", 'exec "$@" > >(cat) 2>&1', "bash"]  # Wine cannot print straight to a file.
-    serve = [*through_a_pipe, *python, *harness.SERVE[1:]]
     key = Home(home).key
     with log.open("wb") as file:
-        with harness.server(serve, file, home=home) as server:
+        with serving(python, file, home) as server:
             page = visit(f"{TINY}&token={key}", url=server.url)
             draw(page, s.THREE)
             answers(page, "3")
@@ -100,7 +111,7 @@ def test_the_app_keeps_work_and_a_class_through_a_kill(python, visit, tmp_path):
             click(phone, "Send")
             says(teacher, "1 drawing from")
             server.process.kill()
-        with harness.server(serve, file, home=home) as server:
+        with serving(python, file, home) as server:
             says(visit(f"?token={key}", url=server.url), "Run 2 finished")
             says(visit(f"class?token={key}", url=server.url), "Zoë")
     printed = log.read_text("utf-8")
