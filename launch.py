@@ -19,6 +19,7 @@ HOME = Path(__file__).resolve().parent
 VENV = HOME / ".venv"
 PYTHON = str(VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python"))
 OLDEST, NEWEST = (3, 11), (3, 14)  # For a newer Python, some dependencies would have to be compiled.
+SPREAD = "--numprocesses 2 --dist loadfile"  # The tests start servers and workers, which use any further cores.
 
 
 def installed_browser() -> "str | None":
@@ -82,7 +83,7 @@ def main(arguments: "list[str]") -> int:
     install(task)
     if task == "test":
         get_browser()
-        return subprocess.call([PYTHON, "-m", "pytest", *arguments[1:]], cwd=HOME)
+        return subprocess.call([PYTHON, "-m", "pytest", *SPREAD.split(), *arguments[1:]], cwd=HOME)
     if task == "lint":
         tools = ("ruff check", "ruff format --check", "mypy", "lint-imports")
         results = [succeeds(str(Path(PYTHON).with_name(name)), *rest) for name, *rest in map(str.split, tools)]

@@ -83,7 +83,7 @@ class Store:
     def load(self) -> tuple[Snapshot, list[str]]:
         """The workspace, and a sentence for each item that could not be read. Its files are left where they are."""
         if not (self.folder / layout.INDEX).exists():
-            return Snapshot(), []
+            return self._load_without("was missing") if layout.keys_found(self.folder) else (Snapshot(), [])
         name = f"The file {layout.INDEX} of your saved work"
         with reading(name):  # A file that is locked, or from a newer release, is not damaged and must stay as it is.
             index = (self.folder / layout.INDEX).read_bytes()
@@ -93,22 +93,22 @@ class Store:
             with reading(name):
                 snapshot, keys = layout.read_index(index)
         except InputError:
-            return self._load_without(index)
+            aside = f"damaged-{secrets.token_hex(4)}-{layout.INDEX}"
+            write_bytes(self.folder / aside, index)
+            return self._load_without(f"was damaged and has been set aside as {aside}")
         self._index = index
         return self._with_items(snapshot, keys)
 
-    def _load_without(self, damaged_index: bytes) -> tuple[Snapshot, list[str]]:
-        """Sets the index aside, and makes a new one from the items' folders."""
-        aside = f"damaged-{secrets.token_hex(4)}-{layout.INDEX}"
-        write_bytes(self.folder / aside, damaged_index)
+    def _load_without(self, what_happened: str) -> tuple[Snapshot, list[str]]:
+        """Makes a new index from the items' folders."""
         keys = layout.keys_found(self.folder)
         snapshot, problems = self._with_items(Snapshot(last_numbers={key.kind: key.number for key in keys}), keys)
         for symbol in reversed(list(snapshot.symbols.values())):  # A deleted one may have had the same name.
             snapshot = with_own_name(snapshot, symbol)
-        self._index = damaged_index
+        self._index = b""
         self.save(snapshot)
         news = (
-            f"The file {layout.INDEX}, which lists your work, was damaged and has been set aside as {aside}. "
+            f"The file {layout.INDEX}, which lists your work, {what_happened}. "
             "Your runs, sweeps, networks, data and drawings were opened without it, even recently deleted ones. "
             "Your settings, predictions and typed answers start afresh."
         )

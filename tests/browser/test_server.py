@@ -28,6 +28,7 @@ def test_streamlit_run_works_from_anywhere_and_as_safely(visit, tmp_path):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
+@pytest.mark.outside
 def test_the_wheel_runs_by_itself_and_ctrl_c_stops_its_workers(visit, tmp_path):
     subprocess.run(
         [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path], cwd=harness.HOME, check=True

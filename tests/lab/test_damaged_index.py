@@ -33,3 +33,13 @@ def test_the_index_of_a_newer_release_is_left_alone(space, open_space):
     with pytest.raises(nncore.InputError, match="newer Digit Lab"):
         open_space()
     assert index.read_bytes() == newer
+
+
+def test_without_an_index_new_runs_do_not_overwrite_the_old_ones(space, open_space):
+    space.train(nncore.preset("xor"), paused=True)
+    space.close()
+    (space.keeper.store.folder / "workspace.json").unlink()
+    again = open_space()
+    assert "was missing" in again.keeper.load_problems[0]
+    assert again.train(nncore.preset("moons"), paused=True) == 2
+    assert again.snapshot.runs[1].recipe.data == "xor"
