@@ -64,6 +64,8 @@ def _usage(name: str, signature: inspect.Signature) -> str:
 
 def described(value: object) -> str:
     """A value of the wrong kind, for a sentence."""
+    if isinstance(value, np.generic):
+        value = value.item()
     if value is None or isinstance(value, str | int | float):
         return repr(value)[:40]
     if inspect.isroutine(value) or inspect.isclass(value):

@@ -32,7 +32,8 @@ class Dataset:
     notes: tuple[str, ...] = field(default=(), kw_only=True)  # How its file was understood.
 
     def __repr__(self) -> str:
-        inputs = f"{self.transform.features:,} inputs, {notebook.classes_in_words(self.classes)}"
+        count = self.transform.features
+        inputs = f"{count:,} {'input' if count == 1 else 'inputs'}, {notebook.classes_in_words(self.classes)}"
         split = f"{len(self.train):,} train, {len(self.validation):,} validation, {len(self.test):,} test"
         return f"<Dataset {self.name}: {inputs}; {split}>"
 

@@ -24,6 +24,7 @@ from nncore.errors import InputError
 from nncore.ink.character import Box, Character
 from nncore.ink.drawing import as_strokes, characters_of
 from nncore.ink.transform import Transform
+from nncore.lists import SliceableList
 from nncore.models.formats import AnyModel, as_model
 from nncore.models.model import Model
 
@@ -72,7 +73,7 @@ class Reading:
         return {"label": self.label, "confidence": confidence, "recognised": self.recognised} | number
 
 
-class Readings(list[Reading]):
+class Readings(SliceableList[Reading]):
     """A list with a reading for each example."""
 
     def __repr__(self) -> str:
@@ -159,6 +160,8 @@ def contents_for(model: Model, source: Source, hints: dict[str, Any]) -> Content
         )
     if isinstance(source, Image.Image):
         return Contents(drawings=[partial(plain_picture, source)], name="The picture")
+    if isinstance(source, np.ndarray) and source.ndim == 3 and source.shape[2] == 2 and model.transform.reads_ink:
+        source = list(source)  # Strokes of equal length, as (strokes, points, 2).
     if isinstance(source, list | tuple) and _are_strokes(source, model):
         return Contents(drawings=[partial(as_strokes, source)], name="The drawing")
     return read_data(source, corrections, model.transform)

@@ -48,6 +48,9 @@ def plan(base: Recipe, vary: Mapping[str, Values], seeds: int = 1, random: int =
     """Every combination of the values, or `random` draws from them, each with several seeds."""
     if not vary or seeds < 1 or random < 0:
         raise InputError("A sweep needs at least one setting to vary, and at least one seed.")
+    names = [setting_named(name).name for name in vary]
+    if twice := [name for name in names if names.count(name) > 1]:
+        raise InputError(f"{twice[0]} is varied twice, under two names; give all its values under one.")
     vary = {name: _listed(values) for name, values in vary.items()}
     lists = [_values(name, values) for name, values in vary.items()]
     limits.SWEEP.check(seeds * (random or np.prod([len(values) for values in lists], dtype=float)))
@@ -59,7 +62,7 @@ def plan(base: Recipe, vary: Mapping[str, Values], seeds: int = 1, random: int =
 
     combinations = [drawn() for _ in range(random)] if random else itertools.product(*lists)
     recipes = [base.but(dict(zip(vary, combination, strict=True))) for combination in combinations]
-    for name in (setting_named(name).name for name in vary):
+    for name in names:
         if all(recipe.ignores(name) for recipe in recipes):
             reason = "there is no hidden layer" if name == "activation" else f"{recipes[0].optimizer} does not use it"
             raise InputError(f"Varying {name} would change nothing, because {reason}.")

@@ -52,7 +52,7 @@ class Setting:
         if self.choices:
             return "one of " + ", ".join(self.choices)
         span = f"from {self.low:g} to {self.high:,.10g}"
-        kinds = {bool: "yes or no", str: "a name", int: f"a whole number {span}", float: f"a number {span}"}
+        kinds = {bool: "yes or no", str: "a name as text", int: f"a whole number {span}", float: f"a number {span}"}
         return kinds[type(self.default)]
 
     def text(self, value: Any) -> str:

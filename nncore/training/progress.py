@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from nncore.engine.arrays import Array
+from nncore.lists import SliceableList
 
 if TYPE_CHECKING:
     import pandas as pd  # Slow to import.
@@ -33,7 +34,7 @@ class Point(NamedTuple):
         return self.validation_cost < other.validation_cost
 
 
-class History(list[Point]):
+class History(SliceableList[Point]):
     """A list of the points of a run's curves."""
 
     def to_frame(self) -> "pd.DataFrame":

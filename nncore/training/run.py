@@ -13,6 +13,7 @@ from nncore.data.dataset import Dataset, Part
 from nncore.data.examples import Examples
 from nncore.data.readers import Data
 from nncore.data.readers.contents import CORRECTIONS
+from nncore.data.rescaling import rescaled
 from nncore.data.sources import dataset_named, load_dataset, refuse_corrections
 from nncore.display import markup, notebook
 from nncore.engine.arrays import Batch
@@ -98,7 +99,7 @@ def starting_network(recipe: Recipe, dataset: Dataset, start: Model | None = Non
         return initialise(architecture, recipe.initialisation, recipe.seed, dtype)
     if not start.suits(dataset) or replace(start.network.architecture, dot=architecture.dot) != architecture:
         raise InputError(
-            "To train a network further, its layers, activation, output and kind of data must stay the same."
+            "To train a network further, its layers, activation, output, classes and kind of data must stay the same."
         )
     return Network(architecture, start.network.parameters.astype(dtype))
 
@@ -245,4 +246,7 @@ def train(
     model = None if start is None else as_model(start)
     if recipe is None and model is not None:
         recipe = model.recipe.after_changes()
-    return Run(*prepare(recipe, data, settings), model).train(on_point=on_point)
+    recipe, dataset = prepare(recipe, data, settings)
+    if model is not None and dataset.name.removesuffix(CHANGED) not in BUNDLED:
+        dataset = rescaled(dataset, model.transform)
+    return Run(recipe, dataset, model).train(on_point=on_point)

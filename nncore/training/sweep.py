@@ -15,6 +15,7 @@ from nncore.data.readers.contents import CORRECTIONS
 from nncore.data.sources import dataset_named, recipe_name
 from nncore.display import notebook
 from nncore.errors import InputError, WorkerLost
+from nncore.lists import SliceableList
 from nncore.recipes.plan import Values, plan
 from nncore.recipes.recipe import Recipe, setting_named
 from nncore.training.cluster import on_cluster
@@ -80,7 +81,7 @@ class Choice(NamedTuple):
         return [score for score in scores if score is not None]
 
 
-class Sweep(list[Cell]):
+class Sweep(SliceableList[Cell]):
     """A list of the cells of a sweep."""
 
     def __init__(self, cells: Iterable[Cell] = (), varied: Iterable[str] = ()) -> None:

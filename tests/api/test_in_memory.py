@@ -24,7 +24,10 @@ def labels(model, source, **corrections):
 def assert_same_run(first, second):
     one, other = (nncore.train(data=data, epochs=2) for data in (first, second))
     assert (one.model.classes, one.model.transform) == (other.model.classes, other.model.transform)
-    assert one.dataset.notes == other.dataset.notes
+    notes, other_notes = (  # Only rows in memory get the note that they were taken for pictures.
+        [note for note in run.dataset.notes if not note.startswith("Read each row")] for run in (one, other)
+    )
+    assert notes == other_notes
     assert np.array_equal(one.network.parameters, other.network.parameters)
 
 
@@ -183,3 +186,74 @@ def test_a_gradient_as_an_array():
     assert nncore.check_numbers(gradient).passed
     assert nncore.check_numbers(pd.Series(gradient)).passed
     assert not nncore.check_numbers(-gradient).passed
+
+
+@pytest.mark.parametrize("names", [["x3", "x1", "x4", "x2"], [3, 1, 0, 2]])
+def test_numbered_columns_keep_their_order_so_that_the_frames_array_reads_alike(names):
+    frame = pd.DataFrame(X, columns=names)
+    model = nncore.train(data=(frame, Y), epochs=2).model
+    assert nncore.predict(model, X) == nncore.predict(model, frame) == nncore.predict(model, frame.iloc[:, ::-1])
+    assert nncore.predict(model, frame.iloc[0].iloc[::-1]) == nncore.predict(model, X[0])
+
+
+def test_rows_with_unrelated_indexes_are_paired_as_they_stand():
+    kept = IRIS.target[::2]
+    assert_same_run((pd.DataFrame(X[::2]), kept), (pd.DataFrame(X[::2]), kept.reset_index(drop=True)))
+
+
+@pytest.mark.parametrize("x", [X, IRIS.data])
+@pytest.mark.parametrize(
+    ("y", "classes"),
+    [
+        (pd.get_dummies(5 * Y + 1), {"1", "6", "11"}),
+        (np.array(["007", "07", "7"])[Y], {"007", "07", "7"}),
+        (pd.Categorical(np.arange(150) % 30), set(map(str, range(30)))),
+        ((np.arange(150) % 30).astype(str), set(map(str, range(30)))),
+    ],
+)
+def test_classes_keep_their_names(x, y, classes):
+    assert set(nncore.load_dataset((x, y)).classes) == classes
+
+
+def test_guesses_and_unknown_classes_are_told(caplog):
+    assert 'target="classes"' in nncore.load_dataset((X, np.arange(150) % 26)).notes[0]
+    assert 'layout="table"' in nncore.load_dataset((np.random.default_rng(0).random((150, 64)), Y)).notes[0]
+    assert not nncore.load_dataset((X, Y)).notes
+    nncore.evaluate(nncore.train(data=(X, Y), epochs=1).model, (X, Y + 1))
+    assert "The network has no class 3" in caplog.text
+
+
+@pytest.mark.parametrize("y", [Y, X[:, 0] + 0.01])
+def test_training_further_on_other_rows_scales_them_as_the_first(y):
+    model = nncore.train(data=(IRIS.data[::2], y[::2]), epochs=5).model
+    for more in (X[1::2], IRIS.data.iloc[1::2, ::-1]):
+        run = nncore.train(data=(more, y[1::2]), start=model, epochs=1)
+        assert run.model.transform == model.transform
+        rows = nncore.load_dataset((more, y[1::2])).train.rows
+        inputs, targets = run.dataset.train.arrays()
+        assert inputs == pytest.approx(model.transform.of_table(X[1::2][rows]), abs=1e-5)
+        if not model.classes:
+            low, high = model.transform.target
+            assert low + targets[:, 0] * (high - low) == pytest.approx(y[1::2][rows], abs=1e-5)
+
+
+def test_strokes_as_one_array():
+    assert labels("classic", np.array([[(70, 55), (205, 50), (120, 240)]])) == ["7"]
+
+
+def test_read_only_and_fortran_arrays_and_frames_are_left_as_they_were(mixed):
+    before = mixed.copy(deep=True)
+    nncore.evaluate(nncore.train(data=mixed, epochs=1).model, mixed)
+    pd.testing.assert_frame_equal(mixed, before)
+    for x, y in ((X, Y), (DIGITS.data[:100], DIGITS.target[:100])):
+        frozen = np.array(x, order="F")
+        frozen.flags.writeable = False
+        assert_same_run((frozen, y), (x, y))
+
+
+def test_slices_are_results_of_the_same_kind():
+    cells = nncore.sweep({"hidden": [2]}, data=(X, Y), epochs=2)
+    assert cells[:1].to_frame()["hidden"].tolist() == ["2"]
+    assert cells[0].history[1:].to_frame()["epoch"].tolist() == [1, 2]
+    assert len(cells[0].history) == 3
+    assert repr(nncore.predict("classic", DIGITS.images[:3])[:2]).startswith("<Readings of 2")

@@ -44,9 +44,18 @@ def matched_table(sheet: Sheet, hints: Hints, transform: Transform) -> Contents:
     contents = Contents(values.astype(table_type(values)), transform.shape, columns=transform.names, notes=notes)
     if label and not gaps_in(label.values).all():
         contents.label_column, contents.labels = label.name, as_labels(label.values, hints, pictures=False)
-        if hints.classes and (unknown := set(spelt_as(contents.labels, hints.classes).tolist()) - {"", *hints.classes}):
-            notes.append(f"The network has no class {', '.join(sorted(unknown))[:80]}, so it gets those rows wrong.")
+    contents.notes += notes_on_unknown_classes(contents, hints)
     return contents
+
+
+def notes_on_unknown_classes(contents: Contents, hints: Hints) -> list[str]:
+    """A warning, if some labels are none of the classes of the network that is to read them."""
+    if contents.labels is None or not hints.classes:
+        return []
+    unknown = set(spelt_as(contents.labels, hints.classes).tolist()) - {"", *hints.classes}
+    if not unknown:
+        return []
+    return [f"The network has no class {', '.join(sorted(unknown))[:80]}, so it gets those rows wrong."]
 
 
 def _is_unnamed(name: str) -> bool:

@@ -19,6 +19,8 @@ from nncore.data.readers.contents import Contents, Hints, check_size
 from nncore.data.readers.drawings import plain_picture
 from nncore.data.readers.label_column import one_hot_classes
 from nncore.data.readers.labels import as_labels
+from nncore.data.readers.matching import notes_on_unknown_classes
+from nncore.data.readers.numbers import is_whole
 from nncore.data.readers.pixels import are_pixels, from_pictures, picture_shape
 from nncore.data.readers.table import read_columns
 from nncore.data.readers.text import sheet_of
@@ -38,19 +40,58 @@ def read_memory(data: Any, hints: Hints, transform: Transform | None = None) -> 
     name = ("DataFrame" if isinstance(x, pd.DataFrame) else "arrays") + IN_MEMORY
     if _is_pair(data) and hints.label_column != "auto":
         raise InputError("With (X, y) the labels are y, so leave out label_column.")
-    if isinstance(y, pd.Series) and isinstance(y.dtype, pd.CategoricalDtype) and hints.target == "auto":
-        hints = replace(hints, target="classes")
     with reading(name):
+        _check_same_order(x, y)
         labels = None if y is None else _labels(y)
+        if labels is not None and hints.target == "auto" and (labels.dtype == "category" or _are_codes(labels)):
+            hints = replace(hints, target="classes")
         if isinstance(x, list | tuple) and x and all(isinstance(each, Image.Image) for each in x):
             contents = _from_pillow(x, labels, hints)
         elif isinstance(x, pd.DataFrame):
             contents = _from_frame(x, labels, hints)
-        elif isinstance(x, pd.Series) and hints.network and set(hints.columns) & set(x.index):  # One row of a table.
+        elif isinstance(x, pd.Series) and hints.network and _is_named_row(x, hints.network):
             contents = _from_frame(x.to_frame().T, labels, hints)
         else:
             contents = _from_array(_array(x, "The inputs"), labels, hints, transform)
+        if labels is not None and hints.target == "classes" and _are_codes(labels):
+            contents.labels = labels.to_numpy(str)
+        contents.notes += _notes_on_guesses(contents, x, hints, transform)
         return finished(contents, name, hints)
+
+
+def _check_same_order(x: Any, y: Any) -> None:
+    """pandas would pair these rows by their index, and scikit-learn by their place. Either may be meant."""
+    if not isinstance(x, pd.DataFrame | pd.Series) or not isinstance(y, pd.DataFrame | pd.Series):
+        return
+    if len(x) == len(y) and set(x.index) == set(y.index) and list(x.index) != list(y.index):
+        raise InputError(
+            "X and y have the same index in different orders. "
+            "Give y.loc[X.index] to pair them by index, or y.to_numpy() to pair them as they stand."
+        )
+
+
+def _are_codes(labels: pd.Series) -> bool:
+    """Whether they are text such as "007", which a file's reader would take for the number 7."""
+    return all(isinstance(label, str) and label.isdecimal() for label in labels)
+
+
+def _is_named_row(x: pd.Series, transform: Transform) -> bool:
+    """Whether its index names columns, as that of frame.iloc[0] does."""
+    if len(transform.sources) == 1:  # Then a Series is more often that one column.
+        return transform.sources[0] in x.index
+    return not pd.api.types.is_numeric_dtype(x.index) or set(transform.sources) <= set(map(str, x.index))
+
+
+def _notes_on_guesses(contents: Contents, x: Any, hints: Hints, transform: Transform | None) -> list[str]:
+    """What was decided about data to train on, where someone from scikit-learn might expect otherwise."""
+    if transform or contents.labels is None:
+        return []
+    notes = []
+    if hints.target == "auto" and contents.labels.dtype.kind == "f" and is_whole(contents.labels):
+        notes.append('Read the labels as a number to predict. If they are classes, give target="classes".')
+    if hints.layout == "auto" and contents.values is not None and not contents.is_table and np.ndim(x) == 2:
+        notes.append('Read each row as a picture. If its numbers are not pixels, give layout="table".')
+    return notes
 
 
 def _is_pair(data: Any) -> bool:
@@ -92,11 +133,15 @@ def _labels(y: Any) -> pd.Series:
     labels = _array(y, "The labels")
     if labels.ndim > 2:
         raise InputError(f"The labels have {labels.ndim} dimensions. Is it (y, X) in place of (X, y)?")
+    if isinstance(y, pd.Categorical | pd.CategoricalIndex):
+        return pd.Series(y, name="y")
     if labels.ndim == 1 or labels.shape[1] == 1:
         return pd.Series(labels.ravel(), name="y")
     places = single_labels(labels)
     if isinstance(y, pd.DataFrame) and len(places) == len(y):
-        return pd.Series(np.array(one_hot_classes(_names(y)))[places], name="y")
+        names = _names(y)
+        classes = names if all(map(str.isdecimal, names)) else one_hot_classes(names)  # As get_dummies names them.
+        return pd.Series(np.array(classes)[places], name="y")
     return pd.Series(places, name="y")
 
 
@@ -143,7 +188,17 @@ def _from_frame(frame: pd.DataFrame, labels: pd.Series | None, hints: Hints, has
     sheet = sheet_of(names, columns, hints, has_header)
     if named := [str(name) for name in frame.index.names if name is not None]:
         sheet.notes.append(f"Left out the index, {', '.join(named)}; reset_index() would make it a column.")
-    return read_columns(sheet, hints)
+    contents = read_columns(sheet, hints)
+    return _in_order_of(sheet.names, contents) if contents.is_table and not hints.network else contents
+
+
+def _in_order_of(names: list[str], contents: Contents) -> Contents:
+    """The reader sorts x3, x1, x2 as it would pixels, but the network must go on to read frame.to_numpy()."""
+    assert contents.values is not None
+    places = {name: place for place, name in enumerate(names)}
+    order = np.argsort([places[column.partition("=")[0]] for column in contents.columns], kind="stable")
+    columns = tuple(contents.columns[index] for index in order)
+    return replace(contents, values=contents.values.take(order, axis=1), columns=columns)
 
 
 def _by_own_names(hints: Hints, names: list[str]) -> Hints:
@@ -179,6 +234,7 @@ def _from_array(x: Array, labels: pd.Series | None, hints: Hints, transform: Tra
     contents = read_arrays({"x": x} if labels is None else {"x": x, "y": _plain_labels(labels)}, hints)
     if contents.values is not None and np.may_share_memory(contents.values, x):
         contents.values = contents.values.copy()  # The caller may go on to change their array.
+    contents.notes += notes_on_unknown_classes(contents, hints)
     return contents
 
 
