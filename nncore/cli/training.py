@@ -22,7 +22,7 @@ from nncore.recipes.recipe import SETTINGS, Recipe, setting_named
 from nncore.spreadsheet import to_csv
 from nncore.training import sweep as sweeps
 from nncore.training.advice import REMARKS, symptom, why_no_best
-from nncore.training.run import Run, Summary, prepare
+from nncore.training.run import Run, Summary, prepare, run_from
 from nncore.training.states import State
 from nncore.training.stopping import Stop
 from nncore.training.training import CURVE_SAMPLE, Training, Watcher
@@ -73,7 +73,9 @@ def _prepared(options: dict[str, Any], hints: dict[str, Any], base: Recipe | Non
 def train(start: str | None, out: str | None, test: bool, as_json: bool, **options: Any) -> int:
     """Train a network. Ctrl-C keeps it as far as it got."""
     model = common.take_model(start, {}) if start else None
-    run = Run(*_prepared(options, common.take_hints(options), model.recipe.after_changes() if model else None), model)
+    run = run_from(
+        model, *_prepared(options, common.take_hints(options), model.recipe.after_changes() if model else None)
+    )
     if out:
         check_network_out(out, input_paths([run.recipe.data], start, options["recipe"]))
         if writer := WRITERS.get(Path(out).suffix.lower()):

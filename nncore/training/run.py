@@ -210,6 +210,13 @@ AnyRecipe = Annotated[Recipe, 'a Recipe, such as preset("classic"). Give example
 OnPoint = Annotated[Callable[[Run], object], "a function of one argument, the run"]
 
 
+def run_from(start: Model | None, recipe: Recipe, dataset: Dataset) -> Run:
+    """A run that has not begun. New rows of a table are scaled as those were that `start` learnt from."""
+    if start is not None and dataset.name.removesuffix(CHANGED) not in BUNDLED:
+        dataset = rescaled(dataset, start.transform)
+    return Run(recipe, dataset, start)
+
+
 def prepare(recipe: Recipe | None, data: Dataset | Data | None, settings: dict[str, Any]) -> tuple[Recipe, Dataset]:
     """The whole recipe, and its data. Without a recipe, the settings that are not given are chosen to suit the data.
 
@@ -246,7 +253,4 @@ def train(
     model = None if start is None else as_model(start)
     if recipe is None and model is not None:
         recipe = model.recipe.after_changes()
-    recipe, dataset = prepare(recipe, data, settings)
-    if model is not None and dataset.name.removesuffix(CHANGED) not in BUNDLED:
-        dataset = rescaled(dataset, model.transform)
-    return Run(recipe, dataset, model).train(on_point=on_point)
+    return run_from(model, *prepare(recipe, data, settings)).train(on_point=on_point)
