@@ -19,7 +19,7 @@ HOME = Path(__file__).resolve().parent
 VENV = HOME / ".venv"
 PYTHON = str(VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python"))
 OLDEST, NEWEST = (3, 11), (3, 14)  # For a newer Python, some dependencies would have to be compiled.
-SPREAD = "--numprocesses 2 --dist loadfile"  # The tests start servers and workers, which use any further cores.
+SPREAD = "--numprocesses 3 --dist loadfile"  # The browser tests mostly wait, so three fit on two cores.
 
 
 def installed_browser() -> "str | None":

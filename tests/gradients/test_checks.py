@@ -50,6 +50,7 @@ def test_own_functions(mistake):
     assert (report.passed, report.diagnosis) == (not mistake, mistake or None)
 
 
+@pytest.mark.outside
 def test_every_published_figure_holds(shared):
     found = list(figures(nncore.load_model(shared / "files/ex4weights.mat")))
     assert [figure for figure in found if not figure.holds] == []

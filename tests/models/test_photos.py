@@ -32,6 +32,7 @@ def test_pictures_that_were_once_misread(shared, network, name):
     assert (reading.label, reading.recognised) == (CASES[name], CASES[name] is not None)
 
 
+@pytest.mark.outside
 def test_phone_photos(shared):
     """Every second one, for time: the half that the ink finder was not developed on."""
     files = [file for folder in (shared / "files/phone").iterdir() for file in sorted(folder.iterdir())[1::2]]

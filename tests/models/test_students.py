@@ -121,7 +121,7 @@ def test_corrections_win_and_the_command_tells_what_it_found(digits, theirs, tmp
     result = CliRunner().invoke(
         digitlab, ["export", str(tmp_path / "m.npz"), "--model", str(path), "--model-activation", "gelu"]
     )
-    assert "gelu units" in result.stderr
+    assert "gelu neurons" in result.stderr
     back = nncore.load_model(tmp_path / "m.npz")
     assert (back.recipe.activation, back.notes) == ("gelu", ())
     with pytest.raises(nncore.InputError, match="nothing to correct"):
