@@ -7,7 +7,7 @@ from itertools import zip_longest
 
 import streamlit as st
 
-from nncore.display import PLOT_STYLE, markup
+from nncore.display import markup
 from nncore.errors import InputError
 from nncore.lab.lab import LabFull
 from nncore.ui import lessons
@@ -23,8 +23,6 @@ PAGES = {
     "sweep": ("Sweep", "pages.sweep"),
     "files": ("Files", "pages.files"),
 }
-_SHEETS = sorted([*widgets.STATIC.glob("*.css"), PLOT_STYLE], key=lambda sheet: sheet.name)
-_STYLE = "".join(sheet.read_text("utf-8") for sheet in _SHEETS)
 
 
 def _page(module: str) -> Callable[[], None]:
@@ -37,7 +35,6 @@ def _note_refresh() -> None:
 
 def show() -> None:
     st.set_page_config("Digit Lab", "✏️", layout="wide")
-    st.html(f"<style>{_STYLE}</style>")
     pages = {
         path: st.Page(_page(module), title=title, url_path=path, default=path == "draw")
         for path, (title, module) in PAGES.items()

@@ -26,9 +26,9 @@ from nncore.lab.lab import Lab
 from nncore.ui.components.widgets import STATIC
 from nncore.ui.web import current, phones, sockets, transfers
 from nncore.ui.web.addresses import CODE, TOKEN
+from nncore.ui.web.first_page import FirstPage
 from nncore.ui.web.guard import Guard
 from nncore.ui.web.hosting import Hosting
-from nncore.ui.web.page_head import PageHead
 
 OPEN_FILES = 8192
 MOST_WORKERS = 8  # Each holds its own copy of the data.
@@ -119,4 +119,4 @@ ROUTES = [
     Route("/lab/static/{name}", static_file),
     *phones.ROUTES,
 ]
-MIDDLEWARE = [Middleware(Guard, ROUTES), Middleware(PageHead)]
+MIDDLEWARE = [Middleware(Guard, ROUTES), Middleware(FirstPage)]
