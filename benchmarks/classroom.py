@@ -79,7 +79,7 @@ async def _watching(stack: contextlib.AsyncExitStack, url: str, drawing: bool) -
 
 
 def _strokes_lost(visitors: list[Visitor]) -> Row:
-    return Row(f"Strokes lost, of {sum(v.strokes for v in visitors)}", sum(v.lost for v in visitors), "strokes")
+    return Row(f"Strokes lost, of {sum(len(v.strokes) for v in visitors)}", sum(v.lost() for v in visitors), "strokes")
 
 
 async def _lesson(server: harness.Server, plain: float) -> list[Row]:

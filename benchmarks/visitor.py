@@ -36,7 +36,7 @@ class Visitor(AsyncExitStack):
         self.widgets: dict[str, tuple[str, str]] = {}  # Label: (id, fragment).
         self.parts: dict[str, str] = {}  # The Draw page's, as they were last sent.
         self.pen_ups: list[float] = []  # Milliseconds until each lifted pen had its answer.
-        self.strokes = self.lost = 0
+        self.strokes: list[tuple[list[list[float]], str]] = []  # Each, and what the network then saw.
         self._asking, self._poked = asyncio.Lock(), asyncio.Event()
         self._replies: asyncio.Queue[dict[str, Any]] = asyncio.Queue()
         self._not_before = 0.0
@@ -117,7 +117,6 @@ class Visitor(AsyncExitStack):
     async def draw(self) -> None:
         """A digit takes a second; then the visitor looks for about a second.
 
-        A stroke counts as lost unless the picture that the network sees is exactly that of the whole stroke.
         Each is bent in its own way, so the answer to an earlier one cannot pass for it.
         """
         rng = np.random.default_rng()
@@ -132,8 +131,11 @@ class Visitor(AsyncExitStack):
             lifted = time.perf_counter()
             await self._ask(strokes=[points])
             self.pen_ups.append(1000 * (time.perf_counter() - lifted))
-            self.strokes += 1
-            self.lost += _seen(points) not in self.parts.get("main/seen", "")
+            self.strokes.append((points, self.parts.get("main/seen", "")))
+
+    def lost(self) -> int:
+        """Strokes for which the picture that the network saw was not exactly that of the whole stroke."""
+        return sum(_seen(points) not in seen for points, seen in self.strokes)
 
 
 def _seen(points: list[list[float]]) -> str:
