@@ -9,6 +9,8 @@ import sys
 from nncore.lab.worker import Order, Reply
 
 _ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1")
+# On Linux each thread would keep a heap of its own, and with thirty runs that doubles a worker's memory.
+_ONE_HEAP = {"MALLOC_ARENA_MAX": "1"}
 # multiprocessing would run the app's script again in each child. This imports only the worker, by our own path.
 _START = "import sys; sys.path[:] = sys.argv[1:]; from nncore.lab.worker import main; main()"
 
@@ -28,7 +30,7 @@ class WorkerProcess:
             [sys.executable, "-c", _START, *sys.path],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=os.environ | _ONE_THREAD,
+            env=os.environ | _ONE_THREAD | _ONE_HEAP,
             # Ctrl-C is for the server, which saves before it lets its workers go.
             start_new_session=True,
             creationflags=_CREATION_FLAGS,
